@@ -1,6 +1,9 @@
 import os
 import shutil
 import signal
+import ssl
+import subprocess
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -24,3 +27,16 @@ def program():
         return path
 
     return find
+
+
+@pytest.fixture(scope="session")
+def tls(program, tmp_path_factory):
+    """A self-signed `certificate` for 127.0.0.1, its `key`, and a server's `context` with both."""
+    folder = tmp_path_factory.mktemp("tls")
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=server"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([program("openssl"), *request.split(), *names, "-keyout", key, "-out", certificate], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return SimpleNamespace(certificate=certificate, key=key, context=context)

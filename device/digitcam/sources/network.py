@@ -37,6 +37,11 @@ class _NetworkCamera(ThreadedCamera):
     def _failed_fault(self, problem: str) -> CameraFault:
         return CameraFault(CameraState.FAILED, f"{self.name} {problem}")
 
+    def _tls_fault(self, error: ssl.SSLError) -> CameraFault:
+        if isinstance(error, ssl.SSLCertVerificationError):
+            return self._failed_fault("has a certificate that is not trusted; name it in SSL_CERT_FILE")
+        return self._failed_fault("does not answer with TLS; check the address's scheme and port")
+
 
 class RtspCamera(_NetworkCamera):
     def _frames(self) -> Frames:
@@ -57,7 +62,11 @@ class RtspCamera(_NetworkCamera):
 
     def _check_reachable(self) -> None:
         try:
-            socket.create_connection((self._address.host, self._address.port), self.stall_seconds).close()
+            with socket.create_connection((self._address.host, self._address.port), self.stall_seconds) as connection:
+                if self._address.scheme == "rtsps":  # Older FFmpeg takes any certificate.
+                    ssl.create_default_context().wrap_socket(connection, server_hostname=self._address.host).close()
+        except ssl.SSLError as error:
+            raise self._tls_fault(error) from None
         except (OSError, ValueError):
             raise self._unreachable_fault() from None
 
@@ -107,11 +116,11 @@ class HttpCamera(_NetworkCamera):
             advice = "the user name and the password" if error.code in (401, 403) else "the address's path"
             return self._failed_fault(f"answers with HTTP status {error.code}; check {advice}")
         cause = getattr(error, "reason", error)
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            return self._failed_fault("has a certificate that is not trusted; name it in SSL_CERT_FILE")
+        if isinstance(cause, ssl.SSLError):
+            return self._tls_fault(cause)
         if isinstance(error, TimeoutError):  # urllib wraps one that comes while connecting.
             return self._stalled_fault()
-        if isinstance(cause, OSError) and not isinstance(cause, ssl.SSLError):
+        if isinstance(cause, OSError):
             return self._unreachable_fault()
         return self._failed_fault("does not answer as a camera does; check the address's scheme and port")
 

@@ -61,7 +61,7 @@ class Broker:
 
 
 @contextmanager
-def door(answer=lambda request: request.send_response(204)):
+def door(answer=lambda request: request.send_response(204), tls=None):
     """Yields a server with its `url`, and the `calls` that it has had: each one's path, headers and JSON."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -76,7 +76,9 @@ def door(answer=lambda request: request.send_response(204)):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.calls, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        server.calls, server.url = [], f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield server

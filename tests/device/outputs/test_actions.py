@@ -53,6 +53,17 @@ def test_a_webhook_posts_each_clean_matching_number_with_its_login():
     assert (status.fired, status.failures) == ({"action 1 (webhook 127.0.0.1)": 2}, {})
 
 
+def test_an_https_webhook_is_called_only_once_its_certificate_is_trusted(tls, monkeypatch):
+    with door(tls=tls) as server:
+        with acting({"webhook": server.url}) as (status, show):
+            show("1")
+        monkeypatch.setenv("SSL_CERT_FILE", str(tls.certificate))
+        with acting({"webhook": server.url}) as (_, show):
+            show("2")
+    assert "certificate verify failed" in status.failures["action 1 (webhook 127.0.0.1)"]
+    assert [body["text"] for _, _, body in server.calls] == ["2"]
+
+
 def test_each_action_has_its_own_cooldown():
     with door() as server:
         slow, quick = {"webhook": f"{server.url}/slow", "cooldown": 600}, {"webhook": f"{server.url}/quick"}

@@ -141,15 +141,12 @@ def test_a_broker_that_never_answers_holds_up_neither_the_loop_nor_its_end(said,
 
 
 @pytest.fixture
-def secured(broker, program, tmp_path):
+def secured(broker, program, tls, tmp_path):
     """A broker that wants TLS and a password; gives the settings that it accepts."""
-    key, certificate, passwords = tmp_path / "key.pem", tmp_path / "cert.pem", tmp_path / "passwords"
-    request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -subj /CN=broker"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([program("openssl"), *request.split(), *names, "-keyout", key, "-out", certificate], check=True)
+    passwords = tmp_path / "passwords"
     subprocess.run([program("mosquitto_passwd"), "-b", "-c", passwords, "pi", "pass wörd"], check=True)
-    broker.start(f"certfile {certificate}\nkeyfile {key}\npassword_file {passwords}")
-    return {"username": "pi", "password": "pass wörd", "tls": True, "ca_file": str(certificate)}
+    broker.start(f"certfile {tls.certificate}\nkeyfile {tls.key}\npassword_file {passwords}")
+    return {"username": "pi", "password": "pass wörd", "tls": True, "ca_file": str(tls.certificate)}
 
 
 def test_tls_and_a_password(broker, secured):

@@ -1,4 +1,4 @@
-"""rtsp_server.py PORT VIDEO USER PASSWORD: GStreamer's RTSP server on loopback, run by the system's Python."""
+"""rtsp_server.py PORT VIDEO USER PASSWORD [CERTIFICATE KEY]: GStreamer's RTSP server on loopback, run by the system's Python."""
 
 import sys
 
@@ -6,9 +6,9 @@ import gi
 
 gi.require_version("Gst", "1.0")
 gi.require_version("GstRtspServer", "1.0")
-from gi.repository import GLib, Gst, GstRtspServer  # noqa: E402
+from gi.repository import Gio, GLib, Gst, GstRtspServer  # noqa: E402
 
-port, video, user, password = sys.argv[1:]
+port, video, user, password, *tls = sys.argv[1:]
 Gst.init(None)
 factory = GstRtspServer.RTSPMediaFactory()
 factory.set_launch(f'( filesrc location="{video}" ! qtdemux ! rtph264pay name=pay0 config-interval=-1 )')
@@ -18,6 +18,8 @@ token = GstRtspServer.RTSPToken()
 token.set_string("media.factory.role", "user")
 auth = GstRtspServer.RTSPAuth()
 auth.add_basic(GstRtspServer.RTSPAuth.make_basic(user, password), token)
+if tls:
+    auth.set_tls_certificate(Gio.TlsCertificate.new_from_files(*tls))
 server = GstRtspServer.RTSPServer(address="127.0.0.1", service=port)
 server.set_auth(auth)
 server.get_mount_points().add_factory("/stream", factory)

@@ -80,8 +80,8 @@ def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Camera) as server:
         server.frames, sources = queue.Queue(), []
 
-        def open_source(path, password=TYPED_PASSWORD):
-            sources.append(choose_source(f"http://al:{password}@127.0.0.1:{server.server_port}/{path}"))
+        def open_source(path, password=TYPED_PASSWORD, scheme="http"):
+            sources.append(choose_source(f"{scheme}://al:{password}@127.0.0.1:{server.server_port}/{path}"))
             return sources[-1]
 
         server.source = open_source
@@ -109,6 +109,13 @@ def test_snapshots_are_fetched_again_and_again_past_any_proxy(server, login, mon
     for _ in range(8):
         shot = next(shots)
         assert (shot.image.mean(), shot.name) == (90, f"http://127.0.0.1:{server.server_port}")
+
+
+def test_an_https_camera_is_read_only_once_its_certificate_is_trusted(server, tls, monkeypatch):
+    server.socket = tls.context.wrap_socket(server.socket, server_side=True)
+    assert "not trusted" in str(fault_of(server.source("basic/snapshot", scheme="https").shots()))
+    monkeypatch.setenv("SSL_CERT_FILE", str(tls.certificate))
+    assert next(server.source("basic/snapshot", scheme="https").shots()).image.mean() == 90
 
 
 @pytest.mark.parametrize("kind", PARTS)
@@ -184,9 +191,9 @@ def rtsp_camera(tmp_path_factory, program):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("GStreamer's RTSP server is not installed")
 
     @contextmanager
-    def start(port):
+    def start(port, *tls_files):
         script = Path(__file__).with_name("rtsp_server.py")
-        with running([SYSTEM_PYTHON, script, str(port), video, "al", PASSWORD]) as process:
+        with running([SYSTEM_PYTHON, script, str(port), video, "al", PASSWORD, *tls_files]) as process:
             assert process.stdout.readline() == "ready\n"
             yield
 
@@ -198,6 +205,17 @@ def test_rtsp_with_a_wrong_password_says_what_to_check(rtsp_camera):
         assert "check the user name" in str(
             fault_of(choose_source(f"rtsp://al:sesame@127.0.0.1:{port}/stream").shots())
         )
+
+
+def test_an_rtsps_camera_is_read_only_once_its_certificate_is_trusted(rtsp_camera, tls, monkeypatch):
+    with rtsp_camera(port := free_port(), tls.certificate, tls.key):
+        address = f"rtsps://al:{TYPED_PASSWORD}@127.0.0.1:{port}/stream"
+        with pytest.raises(CameraFault, match="not trusted"):
+            next(choose_source(address).shots())
+        monkeypatch.setenv("SSL_CERT_FILE", str(tls.certificate))
+        source = choose_source(address)
+        assert np.abs(next(source.shots()).image.astype(int) - cv2.imread(str(CARD))).mean() < 5
+        source.close()
 
 
 def test_run_waits_for_an_rtsp_camera_outlives_its_restart_and_never_shows_the_password(rtsp_camera, tmp_path):
