@@ -12,6 +12,7 @@ from digitcam.sources.demo import CARDS
 from digitcam_deploy import self_check
 from digitcam_deploy.platforms import PLATFORMS
 from tests.data import FORMAT_1
+from tests.device.sources.test_recordings import GREYS, variable_rate_video
 from tests.pi.emulation import Emulated
 from tests.pi.scenes import DIGITS, card
 
@@ -28,6 +29,7 @@ import digitcam.outputs.mqtt, digitcam.outputs.web
 from digitcam import Reader
 from digitcam.cli import main
 from digitcam.images import load_image
+from digitcam.sources import choose_source
 
 check, *cards = sys.argv[1:]
 runpy.run_path(check)["check"]("settings.toml")
@@ -42,19 +44,21 @@ print(json.dumps({
     "versions": {name: ".".join(version.split(".")[:2]) for name, version in found.items()},
     "cards": [reader.read(load_image(card).pixels).text for card in cards],
     "per digit": Reader("format-1.tflite").read(cards[0]).text,
+    "video": [round(shot.image.mean() / 80) * 80 for shot in choose_source("slides.mp4").shots()],
     "mnist": reader.model.classify_mnist(numpy.load("digits.npy")).tolist(),
 }))
 """
 
 
 @pytest.mark.parametrize("system", VERSIONS)
-def test_each_system_gives_the_workstations_answers(tmp_path, arm_roots, system):
+def test_each_system_gives_the_workstations_answers(tmp_path, arm_roots, program, system):
     arm_roots[system].result()
     digits = mnist.load("test")[0][:MNIST_DIGITS]
     cards = list_images(CARDS)
     np.save(tmp_path / "digits.npy", digits)
     (tmp_path / "format-1.tflite").write_bytes(FORMAT_1.read_bytes())
     (tmp_path / "settings.toml").write_text("fps = 10")
+    variable_rate_video(program("ffmpeg"), tmp_path / "slides.mp4")
     (tmp_path / "frames").mkdir()
     (tmp_path / "frames/card.jpg").write_bytes(card(DIGITS))
 
@@ -66,3 +70,4 @@ def test_each_system_gives_the_workstations_answers(tmp_path, arm_roots, system)
     assert found["cards"] == [Reader().read(load_image(path).pixels).text for path in cards]
     assert found["mnist"] == Reader().model.classify_mnist(digits).tolist()
     assert found["per digit"] == "7"
+    assert all(found["video"].count(grey) >= 3 for grey in GREYS)  # long enough to be reported

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import unicodedata
 
 import pytest
@@ -52,6 +55,7 @@ DECOMPOSED = unicodedata.normalize("NFD", NAME)
         (DECOMPOSED.encode(), NAME),
         (NAME.encode(), DECOMPOSED),
         (NAME.replace("/", "\\").encode("cp1252"), DECOMPOSED),
+        ("a\u00a0b.jpg".encode(), "a b.jpg"),
         (b"a\\b.jpg", "a\\b.jpg"),
     ],
 )
@@ -61,3 +65,11 @@ def test_a_name_from_another_system_finds_its_file(tmp_path, listed, on_disk):
     (tmp_path / "labels.csv").write_bytes(b"file,text\r\n%s,7\r\n" % listed)
     [(path, _)] = labelled_images(tmp_path)
     assert path.samefile(tmp_path / on_disk)
+
+
+def test_an_accented_name_is_found_in_an_ascii_locale(tmp_path):
+    (tmp_path / "caf\u00e9.jpg").touch()
+    (tmp_path / "labels.csv").write_bytes("file,text\ncaf\u00e9.jpg,7\n".encode())
+    script = "from digitcam.datasets.labels import *; print([path.exists() for path, _ in labelled_images(Path())])"
+    locale = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=locale, text=True) == "[True]\n"

@@ -18,6 +18,12 @@ def animation(path):
     return path
 
 
+def variable_rate_video(ffmpeg, path):
+    convert = [ffmpeg, "-v", "error", "-i", animation(path.with_suffix(".gif")), "-fps_mode", "vfr"]
+    subprocess.run([*convert, "-pix_fmt", "yuv420p", path], check=True)
+    return path
+
+
 def seconds_shown(path):
     source = choose_source(str(path))
     greys = [round(shot.image.mean() / 80) * 80 for shot in source.shots()]
@@ -39,9 +45,7 @@ def test_a_cut_off_animation_plays_as_far_as_it_goes_and_is_named(tmp_path, caps
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
 def test_a_variable_rate_video_keeps_its_times(tmp_path, program, name):
-    convert = [program("ffmpeg"), "-v", "error", "-i", animation(tmp_path / "a.gif"), "-fps_mode", "vfr"]
-    subprocess.run([*convert, "-pix_fmt", "yuv420p", tmp_path / name], check=True)
-    skipped, shown = seconds_shown(tmp_path / name)
+    skipped, shown = seconds_shown(variable_rate_video(program("ffmpeg"), tmp_path / name))
     assert (skipped, shown[:3]) == (0, [(0, 1), (80, 0.1), (160, 2)])
     assert shown[3] >= (240, 0.5)
 
