@@ -1,4 +1,4 @@
-"""rtsp_server.py PORT VIDEO USER PASSWORD [CERTIFICATE KEY]: GStreamer's RTSP server on loopback, run by the system's Python."""
+"""rtsp_server.py PORT VIDEO USER PASSWORD [CERTIFICATE KEY]: a GStreamer RTSP server, for the system's Python."""
 
 import sys
 
