@@ -79,7 +79,8 @@ def test_an_upload_over_the_limit_is_refused(site, monkeypatch):
 def test_uploads_share_one_limit_and_an_abandoned_one_gives_its_share_back(site, connect, monkeypatch):
     monkeypatch.setattr(uploads, "MAX_PENDING_BYTES", 1000)
     abandoned = connect(UPLOAD + bytes(600))
-    wait_until(lambda: site.ask("/api/read", bytes(600))[0] == 503)
+    wait_until(lambda: site.page._application.settings["pending_uploads"].size == 600)
+    assert site.ask("/api/read", bytes(600))[0] == 503
     abandoned.close()
     wait_until(lambda: site.ask("/api/read", bytes(1000))[0] == 400)
 
