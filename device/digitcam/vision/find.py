@@ -32,12 +32,18 @@ def find_lines(image: Pyramid, model: LineModel) -> tuple[list[Line], bool]:
         scale *= _BLIND_ZOOM
         lines = _lines(view_of(image, (0, 0, image.width, image.height), scale), model)
     while small := [line for line in lines if line.height * scale < thresholds.SMALL_PIXELS]:
-        box = _around(small, image)
+        # Where there is much writing, there is likely to be more that did not show.
+        is_page = len(lines) >= _MANY_LINES
+        box = (0, 0, image.width, image.height) if is_page else _around(small, image)
         closer = _COMFORTABLE_PIXELS / median(line.height for line in small)
         closer = min(closer, _MOST_ENLARGEMENT, math.sqrt(thresholds.LARGEST_VIEW / (box[2] * box[3])))
         if closer < _LEAST_GAIN * scale:
             break
-        lines, scale = _best_of(lines, scale, _lines(view_of(image, box, closer), model)), closer
+        # On a page the far view merges neighbours, so it is trusted only with writing that is twice as large.
+        large = [line for line in lines if line.height * scale >= (1 + is_page) * thresholds.SMALL_PIXELS]
+        close = _lines(view_of(image, box, closer), model)
+        lines = large + [line for line in close if not any(other.holds(line.x, line.y) for other in large)]
+        scale = closer
     lines.sort(key=lambda line: -line.score)
     work = list(accumulate(strip_width(line) / DIGIT_HEIGHT for line in lines))
     surest = lines[: bisect(work, thresholds.MOST_WRITING)]
@@ -50,19 +56,8 @@ def _lines(view: View, model: LineModel) -> list[Line]:
 
 
 def _around(lines: list[Line], image: Pyramid) -> Box:
-    """Where there is much small writing, there is likely to be more that did not show."""
-    if len(lines) >= _MANY_LINES:
-        return 0, 0, image.width, image.height
     padded = [
         line._replace(length=line.length + 2 * (pad := _SURROUNDINGS * line.height), height=pad) for line in lines
     ]
     corners = np.concatenate([line.corners() for line in padded]).clip(0, (image.width - 1, image.height - 1))
     return cv2.boundingRect(corners.astype(np.int32))
-
-
-def _best_of(far: list[Line], scale: float, close: list[Line]) -> list[Line]:
-    """Large writing from the far view, which saw it whole, and the rest from the close one."""
-    large = [line for line in far if line.height * scale >= thresholds.SMALL_PIXELS]
-    if len(large) > _MANY_LINES:
-        large = [line for line in large if line.height * scale >= 2 * thresholds.SMALL_PIXELS]
-    return large + [line for line in close if not any(other.holds(line.x, line.y) for other in large)]

@@ -5,20 +5,20 @@ import csv
 import cv2
 import numpy as np
 
-from digitcam_train.scenes import render_card
+from digitcam_train.scenes import Hand, SceneParameters, render_card
 from tests.device.command import digitcam
 
 ROWS, COLUMNS = 5, 4
+CELL = SceneParameters(size=(180, 90), hand=Hand(0.3), height=45, stroke=3, paper=225, margin=None, shading=0, noise=0)
 
 
 def photo_of(scores, rng):
-    """A ruled sheet, unevenly filled in, and photographed askew."""
+    """A ruled sheet of rendered handwriting, and photographed askew."""
     sheet = np.full((720, 1080), 225, np.uint8)
     sheet[60:661:120, 60:1021] = sheet[60:661, 60:1021:240] = 150
     for (row, column), score in scores.items():
-        corner = 130 + 240 * column + int(rng.integers(-20, 20)), 145 + 120 * row + int(rng.integers(-5, 5))
-        for index, digit in enumerate(score):
-            cv2.putText(sheet, digit, (corner[0] + 42 * index, corner[1]), cv2.FONT_HERSHEY_SIMPLEX, 2, 40, 2)
+        x, y = 90 + 240 * column, 75 + 120 * row
+        sheet[y : y + 90, x : x + 180] = render_card(score, int(rng.integers(2**31)), CELL)
     tilt = cv2.getRotationMatrix2D((540, 360), rng.uniform(-2, 2), rng.uniform(0.9, 1))
     photo = cv2.warpAffine(sheet, tilt, (1080, 720), borderValue=225)
     return (photo * np.linspace(0.8, 1, 1080) + rng.normal(0, 2, photo.shape)).astype(np.uint8)
