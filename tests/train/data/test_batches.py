@@ -13,8 +13,8 @@ from digitcam.vision.symbols import BLANK, SYMBOLS
 from digitcam_train.data.digit_batches import shuffled
 from digitcam_train.data.finder_batches import finder_targets
 from digitcam_train.data.strip_batches import StripBatches
-from digitcam_train.data.strip_examples import StripExample, labelled_strip
-from digitcam_train.scenes import SceneParameters
+from digitcam_train.data.strip_examples import StripExample, labelled_strip, legible
+from digitcam_train.scenes import Hand, SceneParameters
 from digitcam_train.scenes.scene import render
 
 
@@ -68,3 +68,42 @@ def test_a_strip_is_labelled_only_where_one_answer_is_right(change, text):
     line = scene.words[0].line._replace(length=150, **change) if change else scene.words[0].line
     found = labelled_strip(scene, Pyramid(scene.image), line)
     assert (found and found.text) == text
+
+
+def test_a_hopeless_strip_comes_back_no_sooner():
+    batches = StripBatches([example(text, 300) for text in "71"], 2, np.random.default_rng(0))
+    for _ in range(20):
+        _, targets = next(batches)
+        assert sorted(targets["text"][:, 0]) == [1, 7]
+        batches.replay_misread(np.outer(targets["text"][:, 0] == 7, np.full(80, 9)))
+
+
+def test_jitter_keeps_most_strips_sharp():
+    hairline = example("1", 300)
+    hairline.strip[..., 0] = 0
+    hairline.strip[:, 16, 0] = 200
+    pairs = next(StripBatches([hairline], 50, np.random.default_rng(0)))[0]
+    assert np.median(pairs[..., ::2].max(axis=(2, 3))[:, 5:15]) > 160
+
+
+def test_a_point_after_a_slanted_1_is_labelled_after_it():
+    hand = Hand(sloppiness=0, slant=0.6, sign_gap=0, forms={"1": 0})
+    scene = render("1.5", SceneParameters(height=100, margin=None, hand=hand), np.random.default_rng(0))
+    one, point, _ = (own.corners[:, 0].mean() for own in scene.words[0].symbols)
+    assert point < one
+    assert labelled_strip(scene, Pyramid(scene.image), scene.words[0].line).text == "1.5"
+
+
+@pytest.mark.parametrize(("cut", "text"), [(0.02, "250"), (0.11, None), (0.38, "25?")])
+def test_a_digit_that_is_nearly_whole_is_not_taught_as_cut(cut, text):
+    parameters = SceneParameters(height=40, margin=None, padding=(1, 1, -cut, 1), hand=Hand(0, forms={"0": 0}))
+    scene = render("250", parameters, np.random.default_rng(0))
+    found = labelled_strip(scene, Pyramid(scene.image), scene.words[0].line)
+    assert (found and found.text) == text
+
+
+def test_a_strip_in_which_a_symbol_does_not_show_is_left_out():
+    whole, faded, covered = example("4.5"), example("4.5"), example("4?5")
+    for own in (faded, covered):
+        own.strip[:, 24:40, 0] = 5
+    assert [own.text for own in legible([whole, None, faded, covered])] == ["4.5", "4?5"]

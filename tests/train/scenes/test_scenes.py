@@ -86,3 +86,12 @@ def test_no_form_of_a_digit_reads_as_another(digit):
     texts = [reader.read(render_card(digit, 0, replace(PLAIN, hand=hand))).text for hand in hands]
     assert digit in texts
     assert set(texts) <= {digit, ""}
+
+
+@given(st.floats(0.3, 1.4), st.floats(1, 2), st.integers(0, 10_000))
+def test_a_point_shows_however_soft_the_picture(blur, stroke, seed):
+    parameters = replace(PLAIN, size=(100, 40), height=20, stroke=stroke, blur=blur, hand=Hand(sign_gap=0.5))
+    scene = render("4.5", parameters, np.random.default_rng(seed))
+    darkness = PLAIN.paper - scene.image.astype(int)
+    x, y = scene.words[0].symbols[1].corners.mean(axis=0).astype(int)
+    assert darkness[y - 2 : y + 3, x - 2 : x + 3].max() > 0.1 * darkness.max()

@@ -36,7 +36,7 @@ class Material:
         )
 
     def frames(self, rng: Rng, count: int, zoom: int = 1) -> list[Scene]:
-        rooms = Rooms(rng, 1 + count // 12, self.photographs)
+        rooms = Rooms(rng, 1 + count // 8, self.photographs)
         return [random_frame(rng, self.corpus, rooms, zoom) for _ in range(count)]
 
     def strips(self, rng: Rng, count: int) -> list[StripExample]:

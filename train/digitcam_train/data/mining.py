@@ -9,7 +9,7 @@ from digitcam.vision.line_model import LineModel
 from digitcam.vision.lines import Line, joined
 from digitcam.vision.pyramid import Pyramid
 from digitcam.vision.views import whole_view
-from digitcam_train.data.strip_examples import StripExample, labelled_strip
+from digitcam_train.data.strip_examples import StripExample, labelled_strip, legible
 from digitcam_train.scenes.truth import Scene
 
 _FAINT_CORE = 0.1
@@ -33,7 +33,7 @@ def examine(scene: Scene, model: LineModel) -> Findings:
     sure = [line for line in lines if line.score > 0.5]
     is_right = all(line.score <= 0.5 for line in false) and all(_lies_on(truth, sure) for truth in truths)
     chosen = false[:_MOST_FALSE_STRIPS] + joined(line for line in sure if line not in false)[:_MOST_TRUE_STRIPS]
-    return Findings(is_right, list(filter(None, (labelled_strip(scene, image, line) for line in chosen))))
+    return Findings(is_right, legible(labelled_strip(scene, image, line) for line in chosen))
 
 
 def _lies_on(line: Line, others: Sequence[Line]) -> bool:

@@ -19,6 +19,8 @@ _GAP = 4
 _LOOKAHEAD = 12
 _MISREAD = 0.7
 """Above this loss, a column more likely than not gave a false symbol or missed a true one."""
+_HOPELESS = 3.0
+"""Strips above this are mostly illegible, and more of them would only add noise."""
 _REPLAY_CHANCE = 0.3
 
 
@@ -48,7 +50,7 @@ class StripBatches:
     def replay_misread(self, misreading: np.ndarray) -> None:
         """Takes the loss's `misreading` for each column of the last batch."""
         for example, row, columns in self._placed:
-            if misreading[row, columns].max() > _MISREAD and self._rng.random() < _REPLAY_CHANCE:
+            if _MISREAD < misreading[row, columns].max() < _HOPELESS and self._rng.random() < _REPLAY_CHANCE:
                 self._waiting.insert(int(self._rng.integers(len(self._waiting) // 4 + 1)), example)
 
     def _fill(self, row: int, pixels: np.ndarray, targets: dict[str, np.ndarray]) -> None:
@@ -79,7 +81,9 @@ def _jittered(example: StripExample, room: int, rng: Rng) -> tuple[np.ndarray, n
     width = min(round(old_width * math.exp(wide)), room)
     slope = 2 * rise / old_width
     matrix = np.array([[width / old_width, slant, -slant * middle], [slope, 1 + tall, lift - rise - tall * middle]])
-    strip = cv2.warpAffine(example.strip, matrix, (width, STRIP_HEIGHT), borderMode=cv2.BORDER_REPLICATE)
+    # Linear interpolation alone would blur every strip, and those of large writing are sharp.
+    flags = cv2.INTER_CUBIC if rng.random() < 0.8 else cv2.INTER_LINEAR
+    strip = cv2.warpAffine(example.strip, matrix, (width, STRIP_HEIGHT), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     if rng.random() < 0.5:  # A bolder or a finer pen
         levels = np.linspace(0, 1, 256) ** math.exp(rng.normal(0, 0.25)) * rng.uniform(200, 290)
         strip[..., 0] = levels.clip(0, 255).astype(np.uint8).take(strip[..., 0])

@@ -1,6 +1,7 @@
 """Labelled strips for the recogniser, cut with the device's own code."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -22,6 +23,7 @@ MNIST_SHARE = 0.17
 # Beyond the second figure it is to be ignored. In between, either answer would be fair.
 _OFFSET, _SIZE = (7.5, 12), (1.65, 2.2)
 _SMALLEST_LEGIBLE = 7
+_FAINTEST_LEGIBLE = 30
 
 
 class StripExample(NamedTuple):
@@ -41,7 +43,7 @@ def render_strips(rng: Rng, count: int, corpus: Corpus, rooms: Rooms) -> list[St
         scene = mnist_closeup(rng, corpus) if is_mnist else random_closeup(rng, corpus, rooms)
         if scene.words:
             line = misplaced(_line_to_read(scene, rng), rng, 0.3 if is_mnist else 1)
-            examples += filter(None, [labelled_strip(scene, Pyramid(scene.image), line)])
+            examples += legible([labelled_strip(scene, Pyramid(scene.image), line)])
     return examples
 
 
@@ -57,19 +59,36 @@ def labelled_strip(scene: Scene, image: Pyramid, line: Line) -> StripExample | N
         outlines = cv2.transform(np.array([[*own.corners, own.anchor] for own in word.symbols]), to_strip)
         lows, highs = outlines[:, :4].min(axis=1).tolist(), outlines[:, :4].max(axis=1).tolist()
         ratio = max(word.line.height / line.height, line.height / word.line.height)
-        for own, (left, top), (right, bottom), y in zip(word.symbols, lows, highs, outlines[:, 4, 1], strict=True):
+        for own, (left, top), (right, bottom), (x, y) in zip(word.symbols, lows, highs, outlines[:, 4], strict=True):
             offset, shown = abs(y - STRIP_HEIGHT / 2), (min(right, width) - max(left, 0) + 1) / (right - left + 1)
             if offset > _OFFSET[1] or ratio > _SIZE[1] or shown < 0.15:
                 continue
             is_legible = word.line.height >= _SMALLEST_LEGIBLE and word.line.light_ink == line.light_ink
-            if offset > _OFFSET[0] or ratio > _SIZE[0] or not is_legible:
+            if offset > _OFFSET[0] or ratio > _SIZE[0] or not is_legible or own.is_borderline:
                 return None
             box = (max(left, 0), top, min(right, width), bottom)
-            symbols.append((box[0] + box[2], own.symbol if shown > 0.8 else UNREADABLE, box, index))
+            symbols.append((x, own.symbol if shown > 0.8 else UNREADABLE, box, index))
     symbols.sort()
     words = [-1, *(index for *_, index in symbols)]
     boxes = np.array([box for _, _, box, _ in symbols], np.float32).reshape(-1, 4)
     return StripExample(cut_strip(image, line), "".join(own[1] for own in symbols), boxes, np.diff(words) != 0)
+
+
+def legible(examples: Iterable[StripExample | None]) -> list[StripExample]:
+    """Those in which every symbol shows. A network that is taught points which it cannot see learns to invent them."""
+    return [
+        example
+        for example in filter(None, examples)
+        if all(
+            symbol == UNREADABLE or _darkest(example.strip, box) >= _FAINTEST_LEGIBLE
+            for symbol, box in zip(example.text, example.boxes.tolist(), strict=True)
+        )
+    ]
+
+
+def _darkest(strip: np.ndarray, box: list[float]) -> int:
+    left, top, right, bottom = (max(round(edge), 1) for edge in box)
+    return int(strip[top - 1 : bottom + 1, left - 1 : right + 1, 0].max(initial=0))
 
 
 def _line_to_read(scene: Scene, rng: Rng) -> Line:
@@ -94,9 +113,9 @@ def misplaced(line: Line, rng: Rng, amount: float) -> Line:
     along, down, length, size, turn = amount * rng.normal(0, 1, 5) * (1.8 if rng.random() < 0.08 else 0.8)
     height = line.height
     length = max(line.length + 0.25 * height * length, 0.4 * height)
-    if rng.random() < 0.15 * amount:  # Now and then it runs on, past the card's edge.
-        extra = rng.uniform(0.3, 1.3)
+    if rng.random() < 0.2 * amount:  # Now and then it runs on, past the card's edge.
+        extra = rng.uniform(0.3, 1.6)
         length, along = length + extra * height, along + rng.choice([-4, 4]) * extra
     turn *= 0.11 * height / max(length, height)
     middle = line.point(0.12 * height * along, 0.06 * height * down)
-    return Line(*middle, length, height * math.exp(0.1 * size), line.angle + turn, line.light_ink)
+    return Line(*middle, length, height * math.exp(0.115 * size), line.angle + turn, line.light_ink)

@@ -7,8 +7,9 @@ import numpy as np
 
 from digitcam.vision.lines import Line
 from digitcam_train.scenes.corpus import Corpus
+from digitcam_train.scenes.hands import BARE_ONES
 from digitcam_train.scenes.hazards import with_hazard
-from digitcam_train.scenes.parameters import random_parameters
+from digitcam_train.scenes.parameters import SceneParameters, in_exercise_book, random_parameters
 from digitcam_train.scenes.pose import corners
 from digitcam_train.scenes.rooms import Rooms
 from digitcam_train.scenes.scene import render
@@ -16,42 +17,84 @@ from digitcam_train.scenes.texts import random_line, random_number
 from digitcam_train.scenes.textures import Rng, log_uniform, sometimes, weighted
 from digitcam_train.scenes.truth import Scene, TrueSymbol, TrueWord
 
-LENGTHS = {1: 23, 2: 6, 3: 19, 4: 20, 5: 12, 6: 7, 7: 5, 8: 5, 10: 2, 12: 1}
+LENGTHS = {1: 24, 2: 6, 3: 17, 4: 17, 5: 12, 6: 9, 7: 6, 8: 6, 10: 2, 12: 1}
 HAZARD_SHARE = 0.115
+PLAIN_SHARE = 0.3
+"""On clean paper, so that only the hand is hard."""
 MNIST_DIGIT = 20
 
 
 def random_closeup(rng: Rng, corpus: Corpus, rooms: Rooms) -> Scene:
     """Its words in row 0 are the ones to read; others only show at the strip's edge."""
     length = weighted(rng, LENGTHS)
-    is_small = rng.random() < 0.33 and length > 1
-    if is_small:  # Far away, or a small cell of a form
-        parameters = random_parameters(rng, rng.uniform(9, 20), rng.uniform(0.035, 0.075))
-    else:
-        parameters = random_parameters(rng, rng.uniform(18, 40), sometimes(rng, 0.25, rng.uniform(0.01, 0.065)))
-    is_tight = rng.random() < 0.27
-    left, top, right, bottom = (log_uniform(rng, 0.02, 1.1) if is_tight else side for side in (2, 0.7, 2, 0.7))
-    margin = log_uniform(rng, 0.18, 1.1) if not is_tight and rng.random() < 0.3 else None
-    parameters = replace(parameters, padding=(left, top, right, bottom), margin=margin, tilt=rng.normal(0, 2))
-    if parameters.printing in ("boxes", "comb"):
-        hand = replace(
-            parameters.hand, gap=rng.uniform(0.25, 0.9), sign_gap=0.3, ligatures=0, slant=rng.normal(0.05, 0.1)
-        )
-        parameters = replace(parameters, hand=hand)
-    # Small and blurred, a word is no different from a number, and the number is the better guess.
-    text = random_number(rng, length) if is_small and rng.random() < 0.75 else random_line(rng, length)
-    if length == 1 and rng.random() < 0.14:  # The finder's false lines are full of bars, which this must outweigh.
-        hand = replace(
-            parameters.hand, mnist_share=0, pen_share=0, forms={"1": weighted(rng, {0: 2, 2: 2, 11: 1, 13: 1})}
-        )
-        text, parameters = "1", replace(parameters, hand=replace(hand, slant=rng.normal(0.02, 0.08)), printing="")
+    is_small = rng.random() < 0.34 and length > 1
+    parameters = _framed(_parameters(rng, is_small), rng, is_small)
+    # Small and blurred, a word is much like a number, and the number is the better guess.
+    text = random_number(rng, length) if is_small and rng.random() < 0.5 else random_line(rng, length)
+    if length == 1 and rng.random() < 0.18:
+        text, parameters = "1", _for_a_lone_one(parameters, rng)
+    elif length == 1 and rng.random() < 0.08:
+        parameters = in_exercise_book(parameters, parameters.height * rng.uniform(0.015, 0.04), rng)
+    elif length > 1 and rng.random() < (0.35 if parameters.margin else 0.12):
+        text, parameters = _with_a_bare_one(text, parameters, rng)
     if parameters.printing in ("boxes", "comb"):
         text = text.replace("/", "").replace(":", "")  # A form has these printed already.
+        hand = replace(parameters.hand, gap=rng.uniform(0.3, 0.9), sign_gap=0.35, kerning=0, ligatures=0)
+        parameters = replace(parameters, hand=replace(hand, slant=rng.normal(0.03, 0.08)))
     if rng.random() < HAZARD_SHARE:
         text, parameters = with_hazard(text, parameters, rng)
     elif rng.random() < 0.06:
         text += "\n" + random_line(rng, length)
     return render(text, parameters, rng, corpus, rooms.view)
+
+
+def _parameters(rng: Rng, is_small: bool) -> SceneParameters:
+    if is_small:  # Far away, or a small cell of a form
+        parameters = random_parameters(rng, rng.uniform(9.5, 22), rng.uniform(0.035, 0.078))
+        parameters = replace(parameters, patchiness=parameters.patchiness + rng.uniform(0, 0.1))
+    elif rng.random() < 0.45:  # Only writing this large gives a strip as sharp as a camera's can be.
+        parameters = random_parameters(rng, rng.uniform(40, 56))
+    else:
+        parameters = random_parameters(rng, rng.uniform(18, 40), sometimes(rng, 0.3, rng.uniform(0.01, 0.06)))
+    if rng.random() < PLAIN_SHARE:
+        printing = "cell" if is_small and rng.random() < 0.3 else ""
+        return replace(parameters, ruling="", printing=printing, blemish="", grain=0, shadow=0)
+    return parameters
+
+
+def _framed(parameters: SceneParameters, rng: Rng, is_small: bool) -> SceneParameters:
+    """A tight crop, which may shave the digits; a card with the room around it; or open paper."""
+    parameters = replace(parameters, padding=(2.2, 0.6, 2.2, 0.6), tilt=rng.normal(0, 2))
+    if rng.random() < 0.27:
+        left, top, right, bottom = (log_uniform(rng, 0.08, 1.2) - shaved for shaved in (0.08, 0.14) * 2)
+        return replace(parameters, padding=(left, top, right, bottom))
+    if not is_small and rng.random() < 0.4:
+        return replace(parameters, margin=log_uniform(rng, 0.22, 1.1), decoy=rng.random() < 0.3)
+    return parameters
+
+
+def _for_a_lone_one(parameters: SceneParameters, rng: Rng) -> SceneParameters:
+    """The finder's false lines are full of bars, which these must outweigh."""
+    forms = {"1": weighted(rng, {0: 2, 2: 2, 11: 1, 13: 1})}
+    hand = replace(parameters.hand, mnist_share=0, pen_share=0, forms=forms, slant=rng.normal(0.02, 0.08))
+    return replace(
+        parameters, hand=hand, printing="", blemish=weighted(rng, {parameters.blemish: 2, "show-through": 1})
+    )
+
+
+def _with_a_bare_one(text: str, parameters: SceneParameters, rng: Rng) -> tuple[str, SceneParameters]:
+    """Without these, decoys and the walls of cells teach that a stroke apart from the rest, or by an edge, is no 1."""
+    places = [index for index, symbol in enumerate(text) if symbol.isdigit()]
+    if places:
+        index = weighted(rng, {places[rng.integers(len(places))]: 1} | {places[0]: 1, places[-1]: 1})
+        text = text[:index] + "1" + text[index + 1 :]
+    hand = replace(parameters.hand, mnist_share=0, forms={"1": BARE_ONES[rng.integers(len(BARE_ONES))]})
+    if len(text) < 6 and rng.random() < 0.6:
+        hand = replace(hand, gap=rng.uniform(0.35, 1.4), slant=rng.normal(0, 0.13), ligatures=0)
+    parameters = replace(parameters, hand=replace(hand, pen_share=0), printing="")
+    if rng.random() < 0.4:  # A crease or a shadow steps the paper's level, as a card's edge does.
+        return text, replace(parameters, shadow=rng.uniform(0.1, 0.4), blemish=weighted(rng, {"": 1, "folds": 1}))
+    return text, parameters
 
 
 def mnist_closeup(rng: Rng, corpus: Corpus) -> Scene:

@@ -3,16 +3,17 @@
 from dataclasses import replace
 
 from digitcam_train.scenes import camera
+from digitcam_train.scenes.alphabet import FORMS
 from digitcam_train.scenes.corpus import Corpus
 from digitcam_train.scenes.hazards import with_hazard
-from digitcam_train.scenes.parameters import SceneParameters, random_parameters
+from digitcam_train.scenes.parameters import SceneParameters, in_exercise_book, random_parameters
 from digitcam_train.scenes.rooms import Rooms
 from digitcam_train.scenes.scene import lit_card, render
 from digitcam_train.scenes.texts import digits, random_line, random_number
 from digitcam_train.scenes.textures import Rng, Size, log_uniform, sometimes, weighted
 from digitcam_train.scenes.truth import Scene
 
-KINDS = {"room": 21, "blank": 3, "card": 31, "cards": 7, "sheet": 12, "close": 14, "crop": 9, "page": 3}
+KINDS = {"room": 21, "blank": 3, "card": 31, "cards": 7, "sheet": 12, "close": 12, "crop": 11, "page": 4}
 SIZES = {(320, 240): 66, (320, 180): 8, (240, 240): 10, (240, 320): 12, (170, 320): 4}
 HAZARD_SHARE = 0.09
 
@@ -46,18 +47,18 @@ def _card(rng: Rng, size: Size, is_held: bool) -> tuple[str, SceneParameters]:
     if lines > 1 and length < 4 and rng.random() < 0.5:  # Scattered over the sheet
         parameters = replace(parameters, hand=replace(parameters.hand, indent=6, leading=rng.uniform(1.3, 3)))
     margin = log_uniform(rng, 0.15, 3) if is_held else None
-    if length == 1 and rng.random() < 0.12:  # Ballpoint in an exercise book, no darker than its lines
-        stroke, pitch = rng.uniform(0.6, 1.3), max(rng.uniform(0.2, 0.6), 6 / parameters.height)
-        parameters = replace(parameters, stroke=stroke, ruling="lines", ruling_pitch=pitch, printing="", passes=1)
-        parameters = replace(
-            parameters, print_width=stroke * rng.uniform(1, 2), print_ink=parameters.ink * rng.uniform(0.2, 0.6)
-        )
-    if lines == length == 1 and rng.random() < 0.14:  # Straight strokes, as furniture has
+    if length == 1 and rng.random() < 0.16:
+        parameters = in_exercise_book(parameters, rng.uniform(0.6, 1.3), rng)
+    if lines == length == 1 and rng.random() < 0.17:  # Straight strokes, as furniture has
         hand = replace(parameters.hand, sloppiness=rng.uniform(0, 0.6), mnist_share=0, pen_share=0, typeface=None)
         hand = replace(
-            hand, slant=rng.normal(0, 0.06), forms={"1": 0, "4": int(rng.integers(5)), "7": int(rng.integers(7))}
+            hand,
+            slant=rng.normal(0, 0.06),
+            forms={"1": 0, "4": int(rng.integers(len(FORMS["4"]))), "7": int(rng.integers(7))},
         )
-        return weighted(rng, {"1": 5, "4": 3, "7": 2}), replace(parameters, margin=margin and margin + 0.4, hand=hand)
+        blemish = "show-through" if rng.random() < 0.3 else parameters.blemish
+        parameters = replace(parameters, margin=margin and margin + rng.uniform(0.4, 2), hand=hand, blemish=blemish)
+        return weighted(rng, {"1": 6, "4": 3, "7": 2}), parameters
     return "\n".join(random_line(rng, length) for _ in range(lines)), replace(parameters, margin=margin)
 
 
@@ -73,18 +74,21 @@ def _close(rng: Rng, size: Size) -> tuple[str, SceneParameters]:
 
 def _crop(rng: Rng) -> tuple[str, SceneParameters]:
     """One field cut from a form or a scan."""
-    parameters = random_parameters(rng, log_uniform(rng, 10, 45), sometimes(rng, 0.6, rng.uniform(0.02, 0.08)))
-    left, top, right, bottom = (log_uniform(rng, 0.04, 1.3) for _ in range(4))
+    parameters = random_parameters(rng, log_uniform(rng, 8.5, 42), sometimes(rng, 0.6, rng.uniform(0.02, 0.08)))
+    left, top, right, bottom = (log_uniform(rng, 0.05, most) for most in (2, 1.4, 3.5, 1.8))
     printing = weighted(rng, {"": 3, "cell": 4, "underline": 3, "boxes": 1})
     parameters = replace(parameters, padding=(left, top, right, bottom), tilt=rng.normal(0, 2.5), printing=printing)
-    return random_number(rng, int(rng.integers(1, 10))), parameters
+    return random_number(rng, int(log_uniform(rng, 1.5, 10))), parameters
 
 
 def _page(rng: Rng, size: Size) -> tuple[str, SceneParameters]:
     """Many small numbers, down to a size that the reader can only notice, and must then look closer at."""
-    parameters = _parameters(rng, size, min(size) * log_uniform(rng, 0.012, 0.06))
+    parameters = _parameters(rng, size, min(size) * log_uniform(rng, 0.015, 0.06))
     hand = replace(parameters.hand, space=log_uniform(rng, 1, 4), leading=rng.uniform(1.5, 3.5))
     columns, length = int(rng.integers(1, 6)), int(rng.integers(1, 7))
+    if rng.random() < 0.3:  # A few digits, far apart
+        hand = replace(hand, space=rng.uniform(2, 8), leading=rng.uniform(2, 7), indent=rng.uniform(0, 4))
+        columns, length = int(rng.integers(1, 3)), int(rng.integers(1, 3))
     rows = [[random_number(rng, length) for _ in range(columns)] for _ in range(rng.integers(2, 9))]
     margin = None if rng.random() < 0.6 else rng.uniform(1, 8)
     return "\n".join(map(" ".join, rows)), replace(parameters, hand=hand, margin=margin, tilt=rng.normal(0, 4))
@@ -93,11 +97,13 @@ def _page(rng: Rng, size: Size) -> tuple[str, SceneParameters]:
 def _cards(rng: Rng, corpus: Corpus, rooms: Rooms, size: Size, count: int) -> Scene:
     """Small cards side by side, or none."""
     light, words = rooms.view(rng, size), []
+    level = sometimes(rng, 0.5, rng.uniform(0.1, 0.9))
     for index in range(count):
         width, height = size[0] // count, int(size[1] * rng.uniform(0.25, 0.6))
-        left, top = index * width, int(rng.integers(size[1] - height))
+        left, top = index * width, int((size[1] - height) * level if level else rng.integers(size[1] - height))
         parameters = _parameters(rng, (width, height), width * log_uniform(rng, 0.09, 0.45))
-        parameters = replace(parameters, margin=rng.uniform(0.2, 0.9), wander=0.5, shadow=0, motion=0)
+        parameters = replace(parameters, margin=rng.uniform(0.2, 0.9), wander=0.3, shadow=0, motion=0)
+        parameters = replace(parameters, tilt=rng.normal(0, 4), decoy=rng.random() < 0.15)
         window = light[top : top + height, left : left + width]
         card = lit_card(random_number(rng, int(rng.integers(1, 4))), parameters, rng, corpus, lambda *_, w=window: w)
         window[:] = card.image

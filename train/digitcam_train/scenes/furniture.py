@@ -172,7 +172,7 @@ def _cupboards(canvas: np.ndarray, rng: Rng, corner: np.ndarray, extent: np.ndar
     door = np.array([rng.uniform(50, 160), rng.uniform(140, 330)])
     paint, metal = int(rng.uniform(110, 250)), int(rng.uniform(5, 100))
     length, slope, width = door[1] * rng.uniform(0.1, 0.3), rng.normal(0, 0.12), int(rng.integers(2, 8))
-    bow, is_level, depth = rng.normal(0, 0.15), rng.random() < 0.2, rng.uniform(0.12, 0.5)
+    bow, is_level, depth = rng.choice([-1, 1]) * rng.uniform(0.07, 0.25), rng.random() < 0.2, rng.uniform(0.12, 0.5)
     shape = np.array([[bow, 0], [0, 0.06], [0, 0.94], [bow, 1]]) * length
     shape = shape[:, ::-1] if is_level else shape
     for index in range(rng.integers(1, 5)):

@@ -59,12 +59,16 @@ def bent(glyph: Glyph, rng: np.random.Generator, amount: float) -> Glyph:
 
 
 def hurried(glyph: Glyph, rng: np.random.Generator) -> Glyph:
-    """With a hook where the pen lands or lifts, and later strokes a little out of place."""
+    """With a hook where the pen lands or lifts, or with an end left short, and later strokes a little out of place."""
+    if any(np.array_equal(curve[0], curve[-1]) for curve in glyph.curves):  # A traced outline has no ends.
+        return glyph
     curves = [glyph.curves[0], *(curve + rng.normal(0, 0.05, 2) for curve in glyph.curves[1:])]
     index, way = int(rng.integers(len(curves))), int(rng.choice([1, -1]))
     curve = curves[index][::way]
-    tip = curve[-1] + rng.normal(0, 0.07, 2) + (0.06 * way, -0.03)
-    curves[index] = np.vstack([curve, tip])[::way]
+    if rng.random() < 0.25:
+        curves[index] = curve[: len(curve) - int(len(curve) * rng.uniform(0, 0.1))][::way]
+    else:
+        curves[index] = np.vstack([curve, curve[-1] + rng.normal(0, 0.07, 2) + (0.06 * way, -0.03)])[::way]
     return replace(glyph, curves=curves)
 
 

@@ -9,7 +9,7 @@ from digitcam_train.scenes.truth import SMEARED
 
 HAZARDS = {"upside down": 22, "mirrored": 18, "sideways": 16, "covered": 18, "smeared": 10, "cut": 32}
 # Turned over, the other digits are still digits.
-_TELLING = {"upside down": "347", "mirrored": "34679", "sideways": "23456789"}
+_TELLING = {"upside down": "347", "mirrored": "34679", "sideways": "234579"}
 
 
 def with_hazard(text: str, parameters: SceneParameters, rng: Rng) -> tuple[str, SceneParameters]:
@@ -17,8 +17,13 @@ def with_hazard(text: str, parameters: SceneParameters, rng: Rng) -> tuple[str, 
     if hazard in _TELLING:
         text = digits(rng, weighted(rng, {1: 1, 2: 3, 3: 6, 4: 4, 5: 1}))
         index, telling = int(rng.integers(len(text))), _TELLING[hazard] if len(text) > 1 else "34"
+        if hazard == "sideways":  # Each digit is read by itself, and a 0 on its side is just a wide 0.
+            text = text.replace("0", "3")
         text = text[:index] + telling[rng.integers(len(telling))] + text[index + 1 :]
-        return text, replace(parameters, turn=hazard, tilt=rng.normal(0, 5))
+        hand = replace(
+            parameters.hand, sloppiness=0.6 * parameters.hand.sloppiness, gap=min(abs(parameters.hand.gap), 0.6)
+        )
+        return text, replace(parameters, hand=hand, turn=hazard, tilt=rng.normal(0, 5))
     if hazard == "covered":
         symbols = "".join(text.split())
         places = [index for index, symbol in enumerate(symbols) if symbol.isdigit()]
@@ -29,5 +34,5 @@ def with_hazard(text: str, parameters: SceneParameters, rng: Rng) -> tuple[str, 
     if not parameters.padding:
         return text, replace(parameters, wander=2)
     padding = list(parameters.padding)
-    padding[weighted(rng, {0: 3, 1: 1, 2: 3, 3: 2})] = -rng.uniform(0.15, 0.6)
+    padding[weighted(rng, {0: 3, 1: 1, 2: 3, 3: 2})] = -rng.uniform(0.2, 0.6)
     return text, replace(parameters, padding=(padding[0], padding[1], padding[2], padding[3]))

@@ -1,5 +1,6 @@
 """Drawing strokes, as the share of the light that they take."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -47,12 +48,18 @@ def draw_ink(glyphs: Sequence[Glyph], pose: Pose, parameters: SceneParameters, r
     layer, patchiness = Layer(pose), parameters.patchiness
     stroke = parameters.stroke * pose.height / parameters.height
     for glyph in glyphs:
-        pressure = 1 - 1.3 * patchiness * rng.random()
+        pressure = 1 - 1.7 * patchiness * rng.random()
         width = stroke * glyph.weight * (1 + (0.12 + 0.6 * patchiness) * rng.uniform(-1, 1))
         if glyph.filled:
             layer.fill(glyph.curves)
+        elif glyph.character in (".", ":"):
+            _draw_dots(layer, glyph, width, stroke, parameters, rng)
         elif parameters.passes > 1:
             _overtrace(layer, glyph, width, pose.height, parameters.passes, rng)
+        elif parameters.lightness:
+            share = 1 - parameters.lightness * rng.uniform(0.5, 1)
+            layer.stroke(glyph.curves, width * max(share, 0.75), pressure * share)
+            layer.stroke([part for curve in glyph.curves for part in _downstrokes(curve)], width, pressure)
         else:
             # A stroke thins and fades as the pen lifts.
             lifts = [max(int(len(curve) * rng.uniform(0.75, 1)), 2) for curve in glyph.curves]
@@ -62,6 +69,24 @@ def draw_ink(glyphs: Sequence[Glyph], pose: Pose, parameters: SceneParameters, r
     cells = [int(np.clip(4 * side / pose.height, 2, 90)) for side in pose.size]
     texture = 1 + 0.6 * patchiness * smooth(rng, pose.size, *cells) + (0.04 + parameters.grain) * white(rng, pose.size)
     return layer.coverage() * np.clip(parameters.ink * texture, 0, 0.97)
+
+
+def _draw_dots(layer: Layer, glyph: Glyph, width: float, stroke: float, parameters: SceneParameters, rng: Rng) -> None:
+    """Blur fades a dot far more than a line, so its size is set by the share of a line's darkness that it keeps."""
+    is_clear = not (parameters.ruling or parameters.blemish or parameters.grain) and parameters.hand.sign_gap > 0.03
+    is_light_touch, spread = is_clear and rng.random() < 0.55, parameters.spread
+    darkness = rng.uniform(*((0.2, 0.5) if is_light_touch else (0.4, 0.9))) * min(stroke / (2.5 * spread), 1)
+    least = max(spread * math.sqrt(-8 * math.log(1 - darkness)), 0.5)
+    if is_light_touch:
+        layer.stroke([curve[[0, 0]] for curve in glyph.curves], max(least, 0.7 * stroke))
+    else:
+        layer.stroke(glyph.curves, max(least, width))
+
+
+def _downstrokes(curve: np.ndarray) -> list[np.ndarray]:
+    across, down = np.diff(curve, axis=0).T
+    edges = np.flatnonzero(np.diff(down > 0.4 * np.abs(across), prepend=False, append=False))
+    return [curve[start : end + 1] for start, end in edges.reshape(-1, 2)]
 
 
 def _overtrace(layer: Layer, glyph: Glyph, width: float, height: float, passes: int, rng: Rng) -> None:

@@ -22,23 +22,27 @@ def punctuation(character: str, rng: Rng, sloppiness: float) -> Glyph:
 
     bow = rng.normal(0, 0.035 * sloppiness)
     if character in ".:":
-        low = between(0.8, 1.06) if rng.random() < 1 - 0.3 * min(sloppiness, 1) else rng.uniform(0.5, 0.85)
-        heights = [low] if character == "." else [between(0.1, 0.52), between(0.68, 1.08)]
-        size = log_uniform(rng, 0.005, 0.13)
-        return Glyph(character, [_dot(rng, y, size) for y in heights], weight=between(0.75, 2))
+        low = between(0.8, 1.06) if rng.random() < 1 - 0.4 * min(sloppiness, 1) else rng.uniform(0.5, 0.85)
+        heights = [low] if character == "." else [high := between(0.02, 0.52), between(high + 0.3, 1.05)]
+        size = log_uniform(rng, 0.008, 0.15 if character == "." else 0.17)
+        weight = between(0.75, 1.9) if size < 0.06 and rng.random() < 0.6 else 1
+        return Glyph(character, [_dot(rng, y, size) for y in heights], weight=weight)
     if character == ",":
-        top, length = between(0.65, 1.08), between(0.18, 0.62)
-        return Glyph(",", [stroke(between(-0.1, 0.55) * length, top, 0, top + length, between(-0.03, 0.2))])
+        top, length = rng.uniform(0.55, 1.1), log_uniform(rng, 0.18, 0.8)
+        flick = stroke(between(-0.15, 0.6) * length, top, 0, max(top + length, 1.08), between(-0.03, 0.25))
+        return Glyph(",", [flick], weight=rng.uniform(0.5, 1.1))
     if character == "/":
-        top, bottom = -log_uniform(rng, 0.15, 0.8) + 0.17, 0.85 + log_uniform(rng, 0.17, 0.9)
-        lean = between(-0.05, 0.42) * (bottom - top) + 1.6 * max(1.35 - bottom + top, 0)  # A short one leans more.
+        length = log_uniform(rng, 1.1, 2.1)
+        top = (1 - length) * rng.uniform(0, 0.85)
+        bottom = top + length
+        lean = (log_uniform(rng, 0.15, 0.65) - 0.2) * length + 1.8 * max(1.32 - length, 0)  # A short one leans more.
         return Glyph("/", [stroke(lean, top, 0, bottom, bow / 2)])
-    y, length = between(0.2, 0.8), between(0.18, 0.8)
+    y, length = between(0.2, 0.78), between(0.22, 0.8)
     if character == FLOURISH:
         length, rise = rng.uniform(0.3, 1.6), rng.uniform(0, 1.1) * (rng.random() < 0.5)
         y -= rng.uniform(0, 0.3)
         return Glyph("-", [stroke(0, y + rise / 2, max(length, rise), y - rise / 2, bow)])
-    return Glyph("-", [stroke(0, y, length, y + length * between(-0.38, 0.22), bow)])
+    return Glyph("-", [stroke(0, y, length, y + length * between(-0.38, 0.22), bow)], weight=between(0.6, 1.2))
 
 
 def struck_out(digit: Glyph, rng: Rng) -> Glyph:
@@ -67,4 +71,4 @@ def struck_out(digit: Glyph, rng: Rng) -> Glyph:
 def _dot(rng: Rng, y: float, size: float) -> np.ndarray:
     """A touch of the pen, a tick or a tiny ring."""
     turns = rng.uniform(0, 6.3) + np.linspace(0, rng.choice([2, 2, 6.3]), 6)
-    return np.column_stack([np.cos(turns), np.sin(turns)]) * size * 0.6 + (rng.normal(0, 0.03), y)
+    return np.column_stack([np.cos(turns), np.sin(turns)]) * size * 0.6 + (rng.normal(0, 0.045), y)

@@ -33,7 +33,7 @@ def draw_print(words: list[Word], pose: Pose, card: np.ndarray, parameters: Scen
         if rng.random() < 0.25:  # Graph paper and school books have a heavier line now and then.
             layer.stroke(ruling[:: rng.integers(4, 6)], 1.7 * width)
     for line in _printing(parameters.printing, words, card, parameters.hand.leading, rng):
-        layer.stroke([line], width, rng.uniform(0.3, 1) if parameters.printing == "cell" else 1)
+        layer.stroke([line], width, rng.uniform(0.45, 1) if parameters.printing == "cell" else 1)
     return layer.coverage() * np.clip(parameters.print_ink * (1 + 0.15 * smooth(rng, pose.size, 6)), 0, 0.97)
 
 
@@ -80,8 +80,8 @@ def _printing(kind: str, words: list[Word], card: np.ndarray, leading: float, rn
         if kind in ("boxes", "comb"):
             lines += _boxes(word, reach, apart, is_comb=kind == "comb")
         elif kind == "cell":
-            low = (left - log_uniform(rng, 0.06, 1.5), middle - rng.uniform(0.5, 1.3))
-            high = (right + log_uniform(rng, 0.06, 1.5), middle + rng.uniform(0.42, 1.3))
+            low = (left - log_uniform(rng, 0.06, 1.5), middle - rng.uniform(0.62, 1.35))
+            high = (right + log_uniform(rng, 0.06, 1.5), middle + rng.uniform(0.48, 1.3))
             lines += _sides(np.array([low, high]), overshoot)
         elif kind == "underline":
             y, slope = middle + rng.uniform(0.4, 0.85), rng.normal(0, 0.06)

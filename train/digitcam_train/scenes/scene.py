@@ -7,10 +7,12 @@ import numpy as np
 
 from digitcam_train.scenes import camera, paper
 from digitcam_train.scenes.corpus import Corpus
+from digitcam_train.scenes.decoys import with_decoy
 from digitcam_train.scenes.ink import draw_ink
 from digitcam_train.scenes.parameters import SceneParameters
 from digitcam_train.scenes.pose import Pose, corners
 from digitcam_train.scenes.rooms import render_room
+from digitcam_train.scenes.spacing import Pen
 from digitcam_train.scenes.textures import Rng, Size, fixed_point
 from digitcam_train.scenes.truth import Scene, true_words
 from digitcam_train.scenes.writing import write
@@ -33,7 +35,8 @@ def render(
 
 def lit_card(text: str, parameters: SceneParameters, rng: Rng, corpus: Corpus | None, room: Room) -> Scene:
     """The scene before the camera takes it, with a float32 image."""
-    words = write(text, parameters.hand, rng, parameters.stroke / parameters.height, corpus)
+    pen = Pen(parameters.stroke / parameters.height, parameters.spread / parameters.height)
+    words = write(text, parameters.hand, rng, pen, corpus)
     pose = Pose(words, parameters, rng)
     card = paper.card_bounds(pose, parameters, rng)
 
@@ -45,7 +48,10 @@ def lit_card(text: str, parameters: SceneParameters, rng: Rng, corpus: Corpus | 
     light = 255 - (255 - parameters.paper) * clear if parameters.chalk else parameters.paper * clear
     light *= camera.shading(pose.size, parameters.shading, rng)
     if parameters.margin is not None:
-        light = _held_up(light, room(rng, pose.size), pose, card, rng)
+        behind = room(rng, pose.size)
+        if parameters.decoy and words:
+            behind = with_decoy(behind, light, pose, card, rng)
+        light = _held_up(light, behind, pose, card, rng)
     if parameters.covered is not None:
         _cover(light, pose, np.concatenate([word.bounds for word in words])[parameters.covered], rng)
     if parameters.shadow:

@@ -10,8 +10,8 @@ LETTERS = "eeeeetttaaaooiiinnnssshhrrddlllcumwfggyppbbvkjxqz"
 DIGITS = "011123456789234569"
 LONE_MARKS = "".join(c for c in string.ascii_letters + OTHER_SIGNS + "++--??????" if c not in LOOKALIKES)
 FORMATS = {
-    **{"count": 17, "decimal": 32, "amount": 10, "time": 7, "date": 17, "code": 7},
-    **{"repeated": 3, "struck out": 5, "sum": 2, "with a unit": 2},
+    **{"count": 16, "decimal": 31, "amount": 11, "time": 7, "date": 16, "ratio": 5, "code": 8},
+    **{"ones": 3, "repeated": 2, "struck out": 5, "sum": 2, "with a unit": 2},
 }
 
 
@@ -35,21 +35,22 @@ def random_number(rng: Rng, length: int) -> str:
     match kind:
         case "decimal":
             before = "" if rng.random() < 0.06 or length == 2 else "0" if rng.random() < 0.08 else before
-            after = after[0] + "0" * (len(after) - 1) if rng.random() < 0.2 else after
-            return _sign(rng, 0.17) + before + _one_of(rng, "...,," if before else ".") + after
+            after = after[0] + "0" * (len(after) - 1) if rng.random() < 0.25 else after
+            return _sign(rng, 0.17) + before + _one_of(rng, "....,,," if before else ".") + after
         case "amount":
             return _amount(rng, length)
         case "time":
-            return ":".join([digits(rng, int(rng.integers(1, 3))), *(digits(rng, 2) for _ in range(1 + (length > 6)))])
+            hours = f"{rng.integers(24):0{rng.integers(1, 3)}}"
+            return ":".join([hours, *(f"{rng.integers(60):02}" for _ in range(1 + (length > 6)))])
         case "date":
-            parts = [digits(rng, int(rng.integers(1, 2 + (length > 3)))) for _ in range(2 + (length > 5))]
-            parts[0] = _one_of(rng, "01") + _one_of(rng, "112") if rng.random() < 0.3 else parts[0]
-            parts[-1] = digits(rng, 4 if length > 8 else 2) if length > 5 else parts[-1]
-            return _one_of(rng, "////////-.").join(parts)
+            return _date(rng, length)
+        case "ratio":
+            return before + _one_of(rng, "////:") + after
         case "code":
-            return "-".join(
-                [before, after] if length < 9 else [digits(rng, 3), digits(rng, 3), digits(rng, length - 8)]
-            )
+            groups = [before, after] if length < 7 or rng.random() < 0.3 else [digits(rng, 3), digits(rng, 4)]
+            return "-".join(groups if length < 10 else [digits(rng, 3), *groups])
+        case "ones":  # A 1 between other digits is what a slash must be told from.
+            return before + "1" + after
         case "repeated":
             return digits(rng, 1) * length
         case "struck out":
@@ -66,11 +67,20 @@ def digits(rng: Rng, count: int) -> str:
     return "".join(DIGITS[index] if index < len(DIGITS) else "0" for index in rng.integers(20, size=max(count, 1)))
 
 
+def _date(rng: Rng, length: int) -> str:
+    width = 1 if length < 5 else weighted(rng, {1: 2, 2: 1})
+    parts = [f"{rng.integers(1, limit):0{width}}" for limit in (13, 32 if length > 3 else 10)][:: rng.choice([1, -1])]
+    if length > 5:
+        year = str(rng.integers(1950, 2050))
+        parts = [year, *parts] if length > 8 and rng.random() < 0.3 else [*parts, year[0 if length > 8 else 2 :]]
+    return _one_of(rng, "///////--.").join(parts)
+
+
 def _amount(rng: Rng, length: int) -> str:
     count = max(length - 1, 3)
     figures = digits(rng, int(rng.integers(1, count + 1))).lstrip("0") or "1"
-    grouped = f"{int(figures.ljust(count, '0')):,}".replace(",", weighted(rng, {".": 6, ",": 2, "": 2}))
-    return grouped + weighted(rng, {"": 5, ".": 2, "." + FLOURISH: 3, "=": 1.5, "-": 1, ",-": 0.5})
+    grouped = f"{int(figures.ljust(count, '0')):,}".replace(",", weighted(rng, {".": 6, ",": 2.5, "": 2.5}))
+    return grouped + weighted(rng, {"": 5, ".": 2, "." + FLOURISH: 3, "=": 1.5, "-": 1, ",-": 0.5, ".=": 0.5})
 
 
 def _word(rng: Rng, length: int) -> str:

@@ -15,7 +15,9 @@ from digitcam_train.scenes.writing import Word
 
 SMEARED = 0.42
 """Motion of more than so many digit heights leaves nothing that should be trusted."""
-_WHOLE_ENOUGH, _UNSEEN = 0.8, 0.06  # shares of a glyph's path inside the frame
+# Shares of a glyph's path inside the frame:
+_WHOLE_ENOUGH, _UNSEEN = 0.8, 0.06
+_PLAINLY_CUT = (0.18, 0.62)
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class TrueSymbol:
     corners: np.ndarray
     anchor: np.ndarray
     """The point on its line's middle that it is written at."""
+    is_borderline: bool = False
+    """The frame leaves so much of it, or so little, that another answer than `?` would be fair too."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class TrueWord:
 
     def shifted(self, x: float, y: float) -> "TrueWord":
         shift = np.array([x, y])
-        symbols = [TrueSymbol(own.symbol, own.corners + shift, own.anchor + shift) for own in self.symbols]
+        symbols = [replace(own, corners=own.corners + shift, anchor=own.anchor + shift) for own in self.symbols]
         return TrueWord(symbols, self.line.moved(1, x, y), self.row, self.is_sideways)
 
 
@@ -59,7 +63,8 @@ class Scene:
 def true_words(words: list[Word], pose: Pose, parameters: SceneParameters) -> list[TrueWord]:
     found, count = [], 0
     for word in words:
-        middles = word.bounds[:, :, 0].mean(axis=1)
+        # A point after a slanted 1 may lie to the left of its middle, and still follows it.
+        middles = np.maximum.accumulate(word.bounds[:, :, 0].mean(axis=1)) + 1e-3 * np.arange(len(word.bounds))
         anchors = pose(np.column_stack([middles, np.full(len(middles), word.middle)]))
         outlines = pose(corners(word.bounds).reshape(-1, 2)).reshape(-1, 4, 2)
         is_inside = outlines.min() >= 0 and (outlines.max(axis=(0, 1)) <= pose.size).all()
@@ -69,7 +74,8 @@ def true_words(words: list[Word], pose: Pose, parameters: SceneParameters) -> li
             is_lost = shown < _WHOLE_ENOUGH or count == parameters.covered or parameters.motion > SMEARED * pose.height
             if shown > _UNSEEN:
                 symbol = TURNED if parameters.turn else UNREADABLE if is_lost else _symbol(glyph.character)
-                symbols.append(TrueSymbol(symbol, outline.clip(0, pose.size), anchor))
+                is_borderline = shown < _WHOLE_ENOUGH and not _PLAINLY_CUT[0] < shown < _PLAINLY_CUT[1]
+                symbols.append(TrueSymbol(symbol, outline.clip(0, pose.size), anchor, is_borderline))
             count += 1
         if symbols:
             whole = TrueWord(symbols, _line(word, pose, parameters), word.row, parameters.turn == "sideways")
