@@ -9,12 +9,13 @@ import cv2
 from digitcam.explanation import Explanation
 from digitcam.images import ImageLike, as_photo
 from digitcam.reading import Digit, Number, Reading
+from digitcam.vision import thresholds
 from digitcam.vision.find import find_lines
 from digitcam.vision.layout import Placed, believed, in_rows, reading_of
 from digitcam.vision.line_model import LineModel
 from digitcam.vision.lines import Line
 from digitcam.vision.model import SHIPPED_MODEL, load_locator, load_model
-from digitcam.vision.numbers import is_turned, numbers_in
+from digitcam.vision.numbers import is_prose, is_turned, numbers_in
 from digitcam.vision.per_digit import reclassified
 from digitcam.vision.pyramid import Pyramid
 from digitcam.vision.recognise import recognise_lines
@@ -64,6 +65,8 @@ class Reader:
             read = [reclassified(image, own, self.model) for own in read]
         times.append(time.perf_counter())
         numbers = [Placed.of(number, own.line, image) for own in read for number in numbers_in(own.symbols)]
+        if is_prose(own.symbols for own in read):
+            numbers = [own for own in numbers if own.number.confidence > thresholds.AMONG_WORDS]
         rows = in_rows(believed(numbers, [own.line for own in read if is_turned(own.symbols)], image))
         reading = reading_of(rows, self.decimal, is_complete)
         times.append(time.perf_counter())

@@ -93,6 +93,9 @@ READ = {
     "pencil on fine squares": Kind(
         "N", plain(height=250, stroke=4, ink=0.35, grain=0.3, ruling="squares", ruling_pitch=0.1, print_ink=0.12)
     ),
+    "a bare 1 set well apart": Kind("N1N", plain(height=80, hand=Hand(slant=0, gap=1, forms={"1": 0}), shadow=0.25)),
+    "a 1 by the card's edge": Kind("NN1", plain(margin=0.3, hand=Hand(slant=0, forms={"1": 0}))),
+    "a handle beside the card": Kind("NNN", plain(height=80, margin=0.4, decoy=True)),
     "a wide gap": Kind("NN NN"),
     "a number beside a word": Kind("Room NN", plain(height=70), read="NN"),
 }

@@ -19,12 +19,7 @@ def reader():
     return Reader()
 
 
-LATE = pytest.mark.xfail(reason="known to take 11 frames with the shipped model")
-
-
-@pytest.mark.parametrize(
-    ("seed", "text"), [(0, "7"), (1, "42"), (2, "305"), pytest.param(3, "86 2", marks=LATE), (4, "25\n60")]
-)
+@pytest.mark.parametrize(("seed", "text"), [(0, "7"), (1, "42"), (2, "305"), (3, "86 2"), (4, "25\n60")])
 def test_a_card_in_a_shaking_hand_is_reported_once_within_five_frames(reader, seed, text):
     [(frame, reported)] = clips.held_up(reader, text, seed)
     assert reported == text

@@ -60,7 +60,12 @@ def _stands_alone(own: Placed) -> bool:
     count = own.number.digit_count
     if count < own.number.text.count(UNREADABLE):
         return False
-    return count > 1 or (count == 1 and own.line.score > thresholds.LONE_WRITING)
+    odds = _odds(own.number.confidence) * _odds(own.line.score) ** thresholds.FINDER_SAY
+    return count > 1 or (count == 1 and odds > thresholds.LONE_ODDS)
+
+
+def _odds(probability: float) -> float:
+    return probability / max(1 - probability, 1e-6)
 
 
 def reading_of(rows: list[list[Placed]], decimal: str | None, is_complete: bool) -> Reading:

@@ -1,6 +1,7 @@
 """Parse: from the symbols along a line to numbers. What is in doubt becomes `?`."""
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,6 +27,11 @@ class Parsed(NamedTuple):
 def is_turned(symbols: list[Symbol]) -> bool:
     present = [own.symbol for own in symbols if own.is_present and own.symbol not in SIGNS]
     return TURNED in present and 3 * present.count(TURNED) >= len(present)
+
+
+def is_prose(lines: Iterable[list[Symbol]]) -> bool:
+    present = [own.symbol for symbols in lines for own in symbols if own.is_present]
+    return present.count(LETTER) > max(thresholds.PROSE_LETTERS, len(present) / 2)
 
 
 def numbers_in(symbols: list[Symbol]) -> list[Parsed]:

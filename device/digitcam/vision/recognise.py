@@ -11,7 +11,7 @@ from digitcam.vision.line_model import LineModel
 from digitcam.vision.lines import Line, joined
 from digitcam.vision.pyramid import Pyramid
 from digitcam.vision.strips import DIGIT_HEIGHT, MARGIN, STRIP_HEIGHT, cut_strip
-from digitcam.vision.symbols import OTHER_SIGN, SIGNS, UNREADABLE
+from digitcam.vision.symbols import OTHER_SIGN, SIGNS
 from digitcam.vision.voting import vote
 
 _MOST_MOVES = 3
@@ -63,28 +63,21 @@ def recognise_lines(image: Pyramid, lines: list[Line], model: LineModel) -> list
 
 
 def recognise_line(image: Pyramid, line: Line, model: LineModel) -> Recognised:
-    read = _read(image, line, line, model)
+    read = _read(image, line, model)
     for _ in range(_MOST_MOVES):
         if not read.text or _is_placed_well(read, fitted := read.fitted_line):
             break
-        read = _read(image, fitted, line, model)
+        read = _read(image, fitted, model)
     if not read.text or read.certainty > thresholds.SETTLED:
         return read
     fitted = read.fitted_line
-    second = _read(image, fitted._replace(height=fitted.height * thresholds.SECOND_CUT), line, model)
+    second = _read(image, fitted._replace(height=fitted.height * thresholds.SECOND_CUT), model)
     return read._replace(symbols=vote([read.symbols, _symbols_in_strip_of(read, second)]))
 
 
-def _read(image: Pyramid, line: Line, found: Line, model: LineModel) -> Recognised:
+def _read(image: Pyramid, line: Line, model: LineModel) -> Recognised:
     strip = cut_strip(image, line)
-    read = Recognised(line, strip, symbols_in(*model.recognise(strip)))
-    reach = found.length / 2 + thresholds.PLACED_WELL * found.height
-    for index, own in enumerate(read.symbols):
-        # Where the finder saw no writing, a stroke is more likely to be the card's edge. It can overlook a sign.
-        if own.symbol not in SIGNS + UNREADABLE and abs(_along(found, read, own)) > reach:
-            presence = own.presence / (own.presence + (1 - own.presence) * thresholds.UNFOUND_ODDS)
-            read.symbols[index] = own._replace(presence=presence, probability=own.probability * presence / own.presence)
-    return read
+    return Recognised(line, strip, symbols_in(*model.recognise(strip)))
 
 
 def _is_placed_well(read: Recognised, fitted: Line) -> bool:

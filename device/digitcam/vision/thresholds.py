@@ -21,8 +21,6 @@ SECOND_CUT = 0.87
 """That cut is for digits of this share of the height, so that it errs differently."""
 TRACE = 0.1
 """The new cut takes in every symbol that is likelier than this."""
-UNFOUND_ODDS = 12
-"""The odds of a symbol are divided by this beyond the ends of the line that the finder gave."""
 
 # Parse
 SURE = 0.75
@@ -31,13 +29,20 @@ POSSIBLE = 0.3
 """A symbol that is likelier than this to be there is not left out."""
 WORD = 0.42
 """A run with this share of letters is a word."""
+PROSE_LETTERS = 60
+AMONG_WORDS = 0.9
+"""Among so many letters, a number with less confidence than this is more likely to be one more word."""
 SPACE_BESIDE_SIGN = 0.95
 DARKNESS = 20
 """A number with no pixel brighter than this grey level is not given."""
 TURNED_REACH = 2.5
 """A number this near to turned writing is on the same card."""
+LONE_ODDS = 50
+FINDER_SAY = 0.55
+"""A digit on its own has nothing else to vouch for it. It needs these odds: the recogniser's,
+times the finder's to this power."""
 LONE_WRITING = 0.7
-"""A digit on its own has nothing else to vouch for it, so the finder must be this sure."""
+"""Beside a number, a line with no digit is given as `?` if the finder is this sure of it."""
 TILT_NOISE = 0.25
 """Radians that a lone digit may seem to lean on a level page. A longer line errs less."""
 ROW_OFFSET = 0.75

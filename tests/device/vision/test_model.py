@@ -17,7 +17,7 @@ from tests.data import FORMAT_1
 def test_the_shipped_model_is_small_and_knows_mnist():
     images, labels = mnist.load("test")
     assert SHIPPED_MODEL.stat().st_size < 1_000_000
-    assert (load_model(SHIPPED_MODEL).classify_mnist(images) == labels).mean() >= 0.994
+    assert (load_model(SHIPPED_MODEL).classify_mnist(images) == labels).mean() >= 0.995
 
 
 def test_the_shipped_weights_and_locator_are_the_shipped_models():

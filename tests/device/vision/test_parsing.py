@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from digitcam.vision.decode import Symbol, best_path, symbols_in
 from digitcam.vision.layout import Placed, believed, in_rows
 from digitcam.vision.lines import Line
-from digitcam.vision.numbers import numbers_in
+from digitcam.vision.numbers import is_prose, numbers_in
 from digitcam.vision.pyramid import Pyramid
 from digitcam.vision.symbols import BLANK, SYMBOLS
 from digitcam.vision.voting import vote
@@ -83,21 +83,34 @@ def test_what_counts_as_a_number(line, numbers):
     assert [number.text for number in numbers_in(symbols(line))] == numbers
 
 
-def placed(text, x, y, angle=0, score=1):
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [([], False), (["aaaa 12"], False), (["aaaa aaa 12"] * 20, True), (["aaaa 12345"] * 20, False)],
+)
+def test_prose_is_many_letters_and_fewer_digits(lines, expected):
+    assert is_prose(map(symbols, lines)) == expected
+
+
+def placed(text, x, y, angle=0, score=1, confidence=1):
     line = Line(x, y, 30 * len(text), 40, angle, score=score)
-    return Placed.of(numbers_in(symbols(text))[0], line, IMAGE)
+    return Placed.of(numbers_in(symbols(text))[0]._replace(confidence=confidence), line, IMAGE)
 
 
 @pytest.mark.parametrize(
     ("numbers", "kept"),
     [
-        ([placed("1", 100, 100, score=0.55)], []),
-        ([placed("12", 100, 100, score=0.55)], ["12"]),
+        ([placed("1", 100, 100, score=0.55, confidence=0.9)], []),
+        ([placed("1", 100, 100, score=0.99, confidence=0.9)], ["1"]),
+        ([placed("4", 100, 100, score=0.55, confidence=0.99)], ["4"]),
+        ([placed("12", 100, 100, score=0.55, confidence=0.9)], ["12"]),
         ([placed("?", 100, 100)], []),
         ([placed("?", 100, 100), placed("12", 300, 100)], ["?", "12"]),
         ([placed("?", 5, 100), placed("12", 300, 100)], ["12"]),
     ],
-    ids=["a handle", "a number", "a scribble", "a scribble among numbers", "a scrap at the edge"],
+    ids=[
+        *("a handle", "a plain 1", "a 4 that the finder doubts", "a number"),
+        *("a scribble", "a scribble among numbers", "a scrap at the edge"),
+    ],
 )
 def test_what_is_believed(numbers, kept):
     assert [own.number.text for own in believed(numbers, [], IMAGE)] == kept

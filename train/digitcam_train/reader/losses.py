@@ -1,13 +1,11 @@
 """What each network is trained to do."""
 
-from digitcam.vision.symbols import BLANK, SIGNS, SYMBOLS
+from digitcam.vision.symbols import BLANK
 from digitcam_convert.framework import tf
 
 Tensors = dict[str, tf.Tensor]
 _CELLS_IN_A_LINE = 60
 _SYMBOLS_IN_A_ROW = 11
-_COST_OF_MISSING = [0.7 * (symbol in SIGNS) for symbol in SYMBOLS]
-"""Signs are small and rare, and a number that has lost one still looks right."""
 
 
 def finder_loss(targets: Tensors, outputs: Tensors) -> Tensors:
@@ -40,6 +38,5 @@ def recogniser_loss(targets: Tensors, outputs: Tensors) -> Tensors:
     spread = 2e-5 * tf.reduce_sum(tf.square(tf.nn.relu(tf.abs(logits) - 8)))
     given_nearby = tf.nn.max_pool1d(allowed[..., :BLANK], 3, 1, "SAME")
     missed = -tf.math.log(given_nearby + 1e-6) * targets["middles"]
-    total = tf.reduce_sum(ctc) + 0.15 * tf.reduce_sum(stray) + tf.reduce_sum(missed * _COST_OF_MISSING)
-    total += tf.reduce_sum(placed) + spread
+    total = tf.reduce_sum(ctc) + 0.15 * tf.reduce_sum(stray) + tf.reduce_sum(placed) + spread
     return {"loss": total / (rows * _SYMBOLS_IN_A_ROW), "misreading": tf.maximum(stray, tf.reduce_max(missed, -1))}

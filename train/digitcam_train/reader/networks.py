@@ -33,9 +33,9 @@ def recogniser() -> keras.Model:
     x = _convolution(pairs, 24, 2)  # 20x2Nx24
     x = _convolution(x, 32, strides=2)  # 10xNx32
     x = _residual(x)
-    x = _convolution(x, 64, strides=(2, 1))  # 5xNx64
+    x = _residual(_convolution(x, 64, strides=(2, 1)))  # 5xNx64
     x = _convolution(x, 128, (5, 1), padding="valid")  # 1xNx128
-    for dilation in (1, 2, 3, 4):
+    for dilation in (1, 2, 3, 4, 1):
         x = _residual(x, (1, 3), dilation_rate=(1, dilation))
     logits = layers.Conv2D(BLANK + 1, 1, name="logits_head")(x)  # 1xNx21
     layout = layers.Conv2D(5, 1, kernel_initializer="zeros", name="layout_head")(x)  # 1xNx5

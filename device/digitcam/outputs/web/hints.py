@@ -79,10 +79,7 @@ def _has_small_writing(explanation: Explanation, scale: float, model: LineModel)
     def is_small_number(read: Recognised) -> bool:
         return read.line.height * scale < _SMALL_HEIGHT and any(symbol in DIGITS + UNREADABLE for symbol in read.text)
 
-    def is_illegible(read: Recognised) -> bool:
-        return read.line.height * scale < _SMALL_HEIGHT and read.line.score > _WRITING and not read.text
-
-    if any(is_small_number(read) or is_illegible(read) for read in explanation.recognised):
+    if any(map(is_small_number, explanation.recognised)):
         return True
     # Look closer than the reader can afford to. Rooms are full of marks at this size, so only digits count.
     image = explanation.image
