@@ -11,6 +11,7 @@ from digitcam.reading import Box, Reading
 from digitcam.tracking.framing import crop, region_box
 from digitcam.vision.finder_map import lines_in
 from digitcam.vision.line_model import LineModel
+from digitcam.vision.lines import Line
 from digitcam.vision.pyramid import Pyramid
 from digitcam.vision.recognise import Recognised, recognise_line
 from digitcam.vision.symbols import DIGITS, UNREADABLE
@@ -18,10 +19,11 @@ from digitcam.vision.views import fitting_scale, view_of
 
 _WELL_READ = 0.5
 _DARK_LEVEL, _NEARLY_BLACK_LEVEL = 50, 9
-_POSSIBLE_WRITING, _WRITING = 0.35, 0.85
+_POSSIBLE_WRITING, _WRITING, _CERTAIN_WRITING = 0.35, 0.85, 0.95
 """Scores of the finder."""
 _SMALL_HEIGHT = 15
 """In pixels of the finder's first view, which is 37 of a 640x480 frame. The finder overestimates small writing."""
+_TRACE_OF_DIGITS = 0.3
 _CLOSER = 2
 _CLOSE_LINES = 5
 _MIDDLE = 0.2, 0.2, 0.6, 0.6
@@ -76,13 +78,20 @@ def _is_blurred(image: Pyramid, box: Box, digit_height: float) -> bool:
 
 
 def _has_small_writing(explanation: Explanation, scale: float, model: LineModel) -> bool:
+    """Rooms are full of marks at this size, so it takes a trace of digits, or a finder that is all but certain."""
+
+    def is_small(line: Line) -> bool:
+        return line.height * scale < _SMALL_HEIGHT
+
     def is_small_number(read: Recognised) -> bool:
-        return read.line.height * scale < _SMALL_HEIGHT and any(symbol in DIGITS + UNREADABLE for symbol in read.text)
+        digits = sum(own.presence for own in read.symbols if own.symbol in DIGITS + UNREADABLE)
+        return is_small(read.line) and (digits > _TRACE_OF_DIGITS or read.line.score > _CERTAIN_WRITING)
 
     if any(map(is_small_number, explanation.recognised)):
         return True
-    # Look closer than the reader can afford to. Rooms are full of marks at this size, so only digits count.
+    # Look closer than the reader can afford to.
     image = explanation.image
     view = view_of(image, (0, 0, image.width, image.height), _CLOSER * scale)
-    lines = sorted(lines_in(model.find(view.canvas), _POSSIBLE_WRITING), key=lambda line: -line.score)
-    return any(is_small_number(recognise_line(image, view.in_image(line), model)) for line in lines[:_CLOSE_LINES])
+    lines = filter(is_small, map(view.in_image, lines_in(model.find(view.canvas), _POSSIBLE_WRITING)))
+    surest = sorted(lines, key=lambda line: -line.score)[:_CLOSE_LINES]
+    return any(is_small_number(recognise_line(image, line, model)) for line in surest)
