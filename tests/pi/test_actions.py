@@ -83,7 +83,7 @@ def test_measurements_end_up_as_numbers_in_a_csv_and_on_the_broker(pi, deploy, b
     cards = {"1.048": 1.048, "21,5": 21.5, "-3.5": -3.5}
 
     for text, value in cards.items():
-        pi.hold_up(render_card(text, seed=2))
+        pi.hold_up(render_card(text, seed=1))
         assert json.loads(values().payload) == value
 
     wait_until(lambda: len(pi.read(log).splitlines()) > len(cards))
@@ -97,7 +97,7 @@ def test_only_the_right_code_opens_the_door_and_only_once(pi, deploy):
         # Without its cooldown, which could hide a second firing.
         deploy("fps = 10\n" + DOOR.replace("http://door.local", server.url).replace("cooldown = 5", ""))
         assert "char-gpiochip rw" in pi.unit("DeviceAllow")
-        show(pi, render_card("4712"))
+        show(pi, render_card("4712", seed=1))
         assert pi.loop()["text"] == "4712"
         show(pi, half_covered(code))
         assert (server.calls, levels(pi)) == ([], ["low"])
