@@ -38,6 +38,10 @@ def probabilities_of(logits: np.ndarray) -> np.ndarray:
     return scores / scores.sum(axis=-1, keepdims=True)
 
 
+def odds_of(probability: float) -> float:
+    return probability / max(1 - probability, 1e-6)
+
+
 def best_path(logits: np.ndarray) -> str:
     """The likeliest class of each column, without repeats and blanks."""
     return "".join(SYMBOLS[index] for index, _ in groupby(logits.argmax(axis=1).tolist()) if index != BLANK)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from digitcam.reading import Box, Digit, Number, Reading
 from digitcam.vision import thresholds
 from digitcam.vision.boxes import enclosing
+from digitcam.vision.decode import odds_of
 from digitcam.vision.lines import Line
 from digitcam.vision.numbers import Parsed
 from digitcam.vision.pyramid import Pyramid
@@ -60,12 +61,9 @@ def _stands_alone(own: Placed) -> bool:
     count = own.number.digit_count
     if count < own.number.text.count(UNREADABLE):
         return False
-    odds = _odds(own.number.confidence) * _odds(own.line.score) ** thresholds.FINDER_SAY
-    return count > 1 or (count == 1 and odds > thresholds.LONE_ODDS)
-
-
-def _odds(probability: float) -> float:
-    return probability / max(1 - probability, 1e-6)
+    if count != 1:
+        return count > 1
+    return odds_of(own.number.confidence) * odds_of(own.line.score) ** thresholds.FINDER_SAY > thresholds.LONE_ODDS
 
 
 def reading_of(rows: list[list[Placed]], decimal: str | None, is_complete: bool) -> Reading:

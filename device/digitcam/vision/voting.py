@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from digitcam.vision.decode import Symbol
+from digitcam.vision.decode import Symbol, odds_of
 from digitcam.vision.strips import DIGIT_HEIGHT
 
 _SAME_PLACE = 0.3 * DIGIT_HEIGHT
@@ -49,7 +49,7 @@ def _winner(votes: list[Symbol], cuts: int) -> Symbol:
 def _pooled(probabilities: list[float], cuts: int) -> float:
     """By the mean of their log odds."""
     clipped = [min(max(own, _LEAST), _MOST) for own in probabilities + [0] * (cuts - len(probabilities))]
-    odds = math.prod(own / (1 - own) for own in clipped) ** (1 / cuts)
+    odds = math.prod(map(odds_of, clipped)) ** (1 / cuts)
     return odds / (1 + odds)
 
 
