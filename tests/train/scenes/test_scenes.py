@@ -14,7 +14,9 @@ from digitcam_train.data.material import Material
 from digitcam_train.scenes import Hand, SceneParameters, render_card
 from digitcam_train.scenes.alphabet import FORMS
 from digitcam_train.scenes.scene import render
+from digitcam_train.scenes.spacing import Pen
 from digitcam_train.scenes.texts import random_number
+from digitcam_train.scenes.writing import write
 
 PLAIN = SceneParameters(size=(320, 240), height=70, stroke=3, margin=None, noise=0, shading=0)
 
@@ -95,3 +97,21 @@ def test_a_point_shows_however_soft_the_picture(blur, stroke, seed):
     darkness = PLAIN.paper - scene.image.astype(int)
     x, y = scene.words[0].symbols[1].corners.mean(axis=0).astype(int)
     assert darkness[y - 2 : y + 3, x - 2 : x + 3].max() > 0.1 * darkness.max()
+
+
+@given(st.sampled_from(["2.5", "7,4", "1.1", "4,9", "0.0"]), st.floats(-0.1, 0.3), st.integers(0, 10_000))
+def test_a_tucked_mark_keeps_its_place_and_has_paper_round_it(text, gap, seed):
+    pen = Pen(width=0.06, spread=0.03)
+    (word,) = write(text, Hand(sloppiness=1, slant=0, gap=gap, tucks=True), np.random.default_rng(seed), pen)
+    before, mark, after = (np.concatenate(glyph.curves) for glyph in word.glyphs)
+    assert before[:, 0].mean() < mark[:, 0].max() and mark[:, 0].min() < after[:, 0].max()
+    assert np.linalg.norm(np.vstack([before, after])[:, None] - mark, axis=2).min() > pen.width + pen.spread
+
+
+def test_a_tucked_mark_takes_less_room():
+    def length(tucks):
+        hand = Hand(gap=0.15, tucks=tucks)
+        words = [write("7.7", hand, np.random.default_rng(seed), Pen(0.04, 0.02))[0] for seed in range(9)]
+        return np.mean([np.ptp(word.bounds[..., 0]) for word in words])
+
+    assert length(tucks=True) < length(tucks=False) - 0.1

@@ -13,12 +13,12 @@ from digitcam_train.scenes.parameters import SceneParameters, in_exercise_book, 
 from digitcam_train.scenes.pose import corners
 from digitcam_train.scenes.rooms import Rooms
 from digitcam_train.scenes.scene import render
-from digitcam_train.scenes.texts import random_line, random_number
+from digitcam_train.scenes.texts import random_line, random_number, round_number
 from digitcam_train.scenes.textures import Rng, log_uniform, sometimes, weighted
 from digitcam_train.scenes.truth import Scene, TrueSymbol, TrueWord
 
 LENGTHS = {1: 24, 2: 6, 3: 17, 4: 17, 5: 12, 6: 9, 7: 6, 8: 6, 10: 2, 12: 1}
-HAZARD_SHARE = 0.115
+HAZARD_SHARE = 0.095
 PLAIN_SHARE = 0.3
 """On clean paper, so that only the hand is hard."""
 MNIST_DIGIT = 20
@@ -37,10 +37,12 @@ def random_closeup(rng: Rng, corpus: Corpus, rooms: Rooms) -> Scene:
         parameters = in_exercise_book(parameters, parameters.height * rng.uniform(0.015, 0.04), rng)
     elif length > 1 and rng.random() < (0.35 if parameters.margin else 0.12):
         text, parameters = _with_a_bare_one(text, parameters, rng)
+    elif length > 3 and rng.random() < (0.3 if is_small else 0.09):
+        text, parameters = round_number(rng, length), _written_fast(parameters, rng)
     if parameters.printing in ("boxes", "comb"):
         text = text.replace("/", "").replace(":", "")  # A form has these printed already.
         hand = replace(parameters.hand, gap=rng.uniform(0.3, 0.9), sign_gap=0.35, kerning=0, ligatures=0)
-        parameters = replace(parameters, hand=replace(hand, slant=rng.normal(0.03, 0.08)))
+        parameters = replace(parameters, hand=replace(hand, slant=rng.normal(0.03, 0.08), tucks=False))
     if rng.random() < HAZARD_SHARE:
         text, parameters = with_hazard(text, parameters, rng)
     elif rng.random() < 0.06:
@@ -82,11 +84,28 @@ def _for_a_lone_one(parameters: SceneParameters, rng: Rng) -> SceneParameters:
     )
 
 
+def _written_fast(parameters: SceneParameters, rng: Rng) -> SceneParameters:
+    """With small, joined zeros, on a printed form."""
+    hand = replace(
+        parameters.hand,
+        typeface=None,
+        sloppiness=rng.uniform(0.7, 1.3),
+        gap=rng.uniform(-0.03, 0.2),
+        tucks=rng.random() < 0.5,
+        unevenness=rng.uniform(0.05, 0.12),
+        zero_size=rng.uniform(0.5, 0.95),
+        seat=rng.uniform(0.1, 1),
+        ligatures=sometimes(rng, 0.7, rng.uniform(0.4, 1)),
+    )
+    printing, blemish = weighted(rng, {"": 3, "underline": 2, "cell": 1}), weighted(rng, {"": 2, "pattern": 1})
+    return replace(parameters, hand=hand, ruling="", printing=printing, blemish=blemish)
+
+
 def _with_a_bare_one(text: str, parameters: SceneParameters, rng: Rng) -> tuple[str, SceneParameters]:
     """Without these, decoys and the walls of cells teach that a stroke apart from the rest, or by an edge, is no 1."""
     places = [index for index, symbol in enumerate(text) if symbol.isdigit()]
     if places:
-        index = weighted(rng, {places[rng.integers(len(places))]: 1} | {places[0]: 1, places[-1]: 1})
+        index = rng.choice([places[0], places[-1], rng.choice(places)])
         text = text[:index] + "1" + text[index + 1 :]
     hand = replace(parameters.hand, mnist_share=0, forms={"1": BARE_ONES[rng.integers(len(BARE_ONES))]})
     if len(text) < 6 and rng.random() < 0.6:

@@ -13,7 +13,7 @@ from digitcam_train.scenes.texts import digits, random_line, random_number
 from digitcam_train.scenes.textures import Rng, Size, log_uniform, sometimes, weighted
 from digitcam_train.scenes.truth import Scene
 
-KINDS = {"room": 21, "blank": 3, "card": 31, "cards": 7, "sheet": 12, "close": 12, "crop": 11, "page": 4}
+KINDS = {"room": 21, "blank": 3, "card": 31, "cards": 10, "sheet": 12, "close": 12, "crop": 11, "page": 4}
 SIZES = {(320, 240): 66, (320, 180): 8, (240, 240): 10, (240, 320): 12, (170, 320): 4}
 HAZARD_SHARE = 0.09
 
@@ -43,6 +43,8 @@ def _card(rng: Rng, size: Size, is_held: bool) -> tuple[str, SceneParameters]:
     length = 1 if rng.random() < (0.45 if lines == 1 else 0.2) else int(rng.integers(2, 12))
     tallest = min(size[1] / (1.8 * lines - 0.3), 1.3 * size[0] / (length + is_held))
     height = log_uniform(rng, min(0.045 * min(size), tallest / 2), tallest) if rng.random() < 0.5 else None
+    if is_held and lines == 1 and rng.random() < 0.1:  # So far away that it can only be noticed, and looked at again
+        height = min(size) * rng.uniform(0.022, 0.05)
     parameters = _parameters(rng, size, height or tallest * rng.uniform(0.35, 0.95))
     if lines > 1 and length < 4 and rng.random() < 0.5:  # Scattered over the sheet
         parameters = replace(parameters, hand=replace(parameters.hand, indent=6, leading=rng.uniform(1.3, 3)))
@@ -59,6 +61,10 @@ def _card(rng: Rng, size: Size, is_held: bool) -> tuple[str, SceneParameters]:
         blemish = "show-through" if rng.random() < 0.3 else parameters.blemish
         parameters = replace(parameters, margin=margin and margin + rng.uniform(0.4, 2), hand=hand, blemish=blemish)
         return weighted(rng, {"1": 6, "4": 3, "7": 2}), parameters
+    if 1 < length < 7 and rng.random() < 0.14:  # Digits far apart, where a bare 1 has only its row to vouch for it
+        hand = replace(parameters.hand, gap=rng.uniform(0.5, 1.6), ligatures=0, mnist_share=0, forms={"1": 0})
+        rows = (digits(rng, length).replace(digits(rng, 1), "1") for _ in range(lines))
+        return "\n".join(rows), replace(parameters, hand=hand, margin=margin)
     return "\n".join(random_line(rng, length) for _ in range(lines)), replace(parameters, margin=margin)
 
 

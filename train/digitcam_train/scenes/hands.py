@@ -20,6 +20,8 @@ class Hand:
     gap: float = 0.28
     sign_gap: float = 0.2
     """On each side of a point or a dash."""
+    tucks: bool = False
+    """Whether a point or a comma gets no room of its own, and goes under the digits."""
     kerning: float = 0
     """How far a character moves into the hollow of the one before it, from 0 to 1."""
     unevenness: float = 0.03
@@ -27,6 +29,8 @@ class Hand:
     shrinking: float = 0
     """How much smaller a number's last digit is than its first."""
     zero_size: float = 1
+    narrowing: float = 0.7
+    """A small digit's width is its height to this power."""
     x_height: float = 0.5
     seat: float = 0.8
     """Where a small digit sits, from 0 at the top of the line to 1 on the baseline."""
@@ -51,17 +55,18 @@ class Hand:
         if rng.random() < 0.06:
             typeface, gap = glyphs.TYPEFACES[rng.integers(len(glyphs.TYPEFACES))], rng.uniform(0.06, 0.3)
             return replace(layout, slant=0, width=rng.uniform(0.75, 1.2), gap=gap, unevenness=0, typeface=typeface)
-        gap = rng.uniform(*weighted(rng, {(-0.1, 0.05): 17, (0.03, 0.36): 63, (0.3, 0.85): 15, (0.8, 1.4): 4}))
-        mnist_share, pen_share = weighted(rng, {(0, 0): 28, (0.3, 0.3): 52, (0.8, 0.1): 10, (0.1, 0.8): 10})
+        gap = rng.uniform(*weighted(rng, {(-0.1, 0.05): 17, (0.03, 0.36): 60, (0.3, 0.85): 17, (0.8, 1.4): 6}))
+        mnist_share, pen_share = weighted(rng, {(0, 0): 25, (0.35, 0.27): 52, (0.8, 0.1): 13, (0.1, 0.8): 10})
         return replace(
             layout,
             sloppiness=rng.uniform(0.2, 1.3),
             # In much of the world a 1 is a bare stroke, the hardest thing to tell from a handle or a slash.
             forms={"1": BARE_ONES[rng.integers(len(BARE_ONES))]} if rng.random() < 0.35 else None,
-            slant=rng.normal(0.06, 0.12) + sometimes(rng, 0.28, rng.uniform(0.05, 0.45)),
-            width=math.exp(rng.normal(-0.03, 0.22)),
+            slant=rng.normal(0.06, 0.12) + weighted(rng, {0: 64, 1: 27, -0.8: 9}) * rng.uniform(0.05, 0.45),
+            width=math.exp(rng.normal(0.02, 0.23)),
             gap=gap,
             sign_gap=max(gap, 0) * rng.uniform(0.2, 1) + log_uniform(rng, 0.06, 0.6) - 0.1,
+            tucks=rng.random() < 0.27,
             kerning=sometimes(rng, 0.65, rng.random()),
             x_height=rng.uniform(0.42, 0.8),
             seat=rng.uniform(0.5, 1.05) if rng.random() < 0.75 else rng.uniform(0, 0.5),
@@ -69,6 +74,7 @@ class Hand:
             unevenness=rng.uniform(0.03, 0.12),
             shrinking=sometimes(rng, 0.3, rng.uniform(-0.15, 0.35)),
             zero_size=1 - sometimes(rng, 0.55, rng.uniform(0.05, 0.48)),
+            narrowing=rng.uniform(0.5, 1.1),
             ligatures=sometimes(rng, 0.4 * (gap < 0.27), rng.uniform(0.2, 1)),
             mnist_share=mnist_share,
             pen_share=pen_share,

@@ -23,6 +23,8 @@ def with_hazard(text: str, parameters: SceneParameters, rng: Rng) -> tuple[str, 
         hand = replace(
             parameters.hand, sloppiness=0.6 * parameters.hand.sloppiness, gap=min(abs(parameters.hand.gap), 0.6)
         )
+        if hazard == "mirrored":  # Or else leaning back would be taken as the sign of a mirror.
+            hand = replace(hand, slant=hand.slant * weighted(rng, {1: 1, -1: 2}))
         return text, replace(parameters, hand=hand, turn=hazard, tilt=rng.normal(0, 5))
     if hazard == "covered":
         symbols = "".join(text.split())

@@ -73,12 +73,13 @@ def draw_ink(glyphs: Sequence[Glyph], pose: Pose, parameters: SceneParameters, r
 
 def _draw_dots(layer: Layer, glyph: Glyph, width: float, stroke: float, parameters: SceneParameters, rng: Rng) -> None:
     """Blur fades a dot far more than a line, so its size is set by the share of a line's darkness that it keeps."""
-    is_clear = not (parameters.ruling or parameters.blemish or parameters.grain) and parameters.hand.sign_gap > 0.03
+    has_room = parameters.hand.sign_gap > 0.03 and not parameters.hand.tucks
+    is_clear = has_room and not (parameters.ruling or parameters.blemish or parameters.grain)
     is_light_touch, spread = is_clear and rng.random() < 0.55, parameters.spread
     darkness = rng.uniform(*((0.2, 0.5) if is_light_touch else (0.4, 0.9))) * min(stroke / (2.5 * spread), 1)
     least = max(spread * math.sqrt(-8 * math.log(1 - darkness)), 0.5)
     if is_light_touch:
-        layer.stroke([curve[[0, 0]] for curve in glyph.curves], max(least, 0.7 * stroke))
+        layer.stroke([curve[[0, 0]] for curve in glyph.curves], max(least, 0.6 * stroke))
     else:
         layer.stroke(glyph.curves, max(least, width))
 

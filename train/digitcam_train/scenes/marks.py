@@ -26,6 +26,12 @@ def punctuation(character: str, rng: Rng, sloppiness: float) -> Glyph:
         heights = [low] if character == "." else [high := between(0.02, 0.52), between(high + 0.3, 1.05)]
         size = log_uniform(rng, 0.008, 0.15 if character == "." else 0.17)
         weight = between(0.75, 1.9) if size < 0.06 and rng.random() < 0.6 else 1
+        if rng.random() < 0.3 * sloppiness:  # In a hurry it is a tick. Only a low one may be as long as a dash.
+            length = rng.uniform(0.08, 0.28 if min(heights) > 0.8 else 0.2 if character == ":" else 0.14)
+            angle = rng.uniform(-0.8, 2.2)
+            x, y = length / 2 * np.cos(angle), length / 2 * np.sin(angle)
+            ticks = [stroke(-x, own - y, x, own + y) + rng.normal(0, (0.045, 0)) for own in heights]
+            return Glyph(character, ticks)
         return Glyph(character, [_dot(rng, y, size) for y in heights], weight=weight)
     if character == ",":
         top, length = rng.uniform(0.55, 1.1), log_uniform(rng, 0.18, 0.8)
@@ -37,7 +43,8 @@ def punctuation(character: str, rng: Rng, sloppiness: float) -> Glyph:
         bottom = top + length
         lean = (log_uniform(rng, 0.15, 0.65) - 0.2) * length + 1.8 * max(1.32 - length, 0)  # A short one leans more.
         return Glyph("/", [stroke(lean, top, 0, bottom, bow / 2)])
-    y, length = between(0.2, 0.78), between(0.22, 0.8)
+    y = between(0.2, 0.78)
+    length = between(0.17 if y < 0.6 else 0.25, 0.8)  # A short, low one is a point.
     if character == FLOURISH:
         length, rise = rng.uniform(0.3, 1.6), rng.uniform(0, 1.1) * (rng.random() < 0.5)
         y -= rng.uniform(0, 0.3)

@@ -1,5 +1,7 @@
 """How near a hand sets each character to the one before. Lengths are in digit heights."""
 
+import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,8 @@ from digitcam_train.scenes import marks
 from digitcam_train.scenes.glyphs import Glyph
 from digitcam_train.scenes.hands import Hand
 from digitcam_train.scenes.textures import Rng, sometimes
+
+_TUCKED = re.compile(r"\d[.,]\d?$")
 
 
 class Pen(NamedTuple):
@@ -19,6 +23,8 @@ class Pen(NamedTuple):
 def next_place(before: list[Glyph], glyph: Glyph, hand: Hand, pen: Pen, rng: Rng) -> float:
     """How far to the right the glyph moves to follow the others. It may touch them, but is never lost in them."""
     pair = before[-1].character + glyph.character
+    if hand.tucks and _TUCKED.search("".join(own.character for own in [*before, glyph])):
+        return _tucked(before, glyph, hand, pen, rng)
     (last_low, last_high), (low, high) = before[-1].bounds(), glyph.bounds()
     narrowest = min(last_high[0] - last_low[0], high[0] - low[0])
     ink = 0 if glyph.filled else pen.width
@@ -37,6 +43,18 @@ def next_place(before: list[Glyph], glyph: Glyph, hand: Hand, pen: Pen, rng: Rng
         overlap = min(0.18 * narrowest + pen.width / 2, 0.15) - 0.8 * pen.spread
     in_order = (last_low[0] + last_high[0] - low[0] - high[0]) / 2 + 0.14
     return max(shift, touching - overlap, in_order)
+
+
+def _tucked(before: list[Glyph], glyph: Glyph, hand: Hand, pen: Pen, rng: Rng) -> float:
+    """The digits keep their own spacing, as far as that leaves a little paper all round the mark between them."""
+    (last_low, last_high), (low, high) = before[-1].bounds(), glyph.bounds()
+    clearance = 1.2 * pen.width + pen.spread * rng.uniform(1, 2.2) + 0.02
+    across, down = (np.concatenate(before[-1].curves)[:, None] - np.concatenate(glyph.curves)).T
+    clear = (across + np.sqrt(np.maximum(clearance**2 - down**2, 0))).max(where=abs(down) < clearance, initial=-np.inf)
+    if glyph.character in ".,":
+        return max(clear, last_high[0] - (low[0] + high[0]) / 2 + rng.uniform(-0.08, 0.14))
+    in_order = (last_low[0] + last_high[0]) / 2 - low[0] - min(0.08, (high[0] - low[0]) / 2 - 0.1)
+    return max(clear, in_order, next_place(before[:1], glyph, replace(hand, tucks=False), pen, rng) + 0.04)
 
 
 def _touching(before: list[Glyph], glyph: Glyph, reach: float) -> float:

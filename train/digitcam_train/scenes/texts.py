@@ -10,8 +10,8 @@ LETTERS = "eeeeetttaaaooiiinnnssshhrrddlllcumwfggyppbbvkjxqz"
 DIGITS = "011123456789234569"
 LONE_MARKS = "".join(c for c in string.ascii_letters + OTHER_SIGNS + "++--??????" if c not in LOOKALIKES)
 FORMATS = {
-    **{"count": 16, "decimal": 31, "amount": 11, "time": 7, "date": 16, "ratio": 5, "code": 8},
-    **{"ones": 3, "repeated": 2, "struck out": 5, "sum": 2, "with a unit": 2},
+    **{"count": 16, "decimal": 31, "amount": 11, "time": 10, "date": 16, "ratio": 5, "code": 8},
+    **{"ones": 3, "repeated": 2, "struck out": 3.5, "sum": 2, "with a unit": 2},
 }
 
 
@@ -74,6 +74,13 @@ def _date(rng: Rng, length: int) -> str:
         year = str(rng.integers(1950, 2050))
         parts = [year, *parts] if length > 8 and rng.random() < 0.3 else [*parts, year[0 if length > 8 else 2 :]]
     return _one_of(rng, "///////--.").join(parts)
+
+
+def round_number(rng: Rng, length: int) -> str:
+    """Mostly ending in zeros: an amount, or a weight such as 6,500."""
+    if length > 5 or rng.random() < 0.4:
+        return _amount(rng, length)
+    return digits(rng, length - 3) + _one_of(rng, ".,") + digits(rng, 1) + "0" * int(rng.integers(3))
 
 
 def _amount(rng: Rng, length: int) -> str:

@@ -70,9 +70,11 @@ def _sized(glyph: Glyph, text: str, index: int, top: float, hand: Hand, rng: Rng
     if character not in marks.PUNCTUATION and len(text) > 1:
         size *= math.exp(wobble[0]) * (hand.zero_size if character == "0" and index else 1)
         tail = hand.tails * rng.random() * (character in "456789")
-    across = size**0.7 * hand.width * math.exp(wobble[1])
+    across = size**hand.narrowing * hand.width * math.exp(wobble[1])
     seat = 0.9 if character in ".," else hand.seat
     y = top + (1 - size) * seat + 0.55 * wobble[4] - tail * (character in "68")
+    if hand.tucks and character in ".,":
+        y += rng.uniform(0, 0.12)
     return glyph.moved(np.array([[across, -0.7 * wobble[2], 0], [0.5 * wobble[3], size + tail, y]]))
 
 
