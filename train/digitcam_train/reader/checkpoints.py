@@ -40,15 +40,15 @@ class Checkpoints:
                 variable.assign(saved[f"arr_{index}"])
             return [Point(**point) for point in json.loads(str(saved["curve"]))]
 
-    def save_mined(self, round_: int, strips: list[StripExample]) -> None:
-        write_atomically(self._mined(round_), pickle.dumps(strips))
+    def save_strips(self, round_: int, strips: list[StripExample]) -> None:
+        write_atomically(self._strips(round_), pickle.dumps(strips))
 
-    def wait_for_mined(self, round_: int) -> list[StripExample]:
-        """The finder trains in a process of its own, and is usually ahead."""
-        self._mined(round_ - 2).unlink(missing_ok=True)
-        while not self._mined(round_).exists():
+    def wait_for_strips(self, rounds: range) -> list[StripExample]:
+        """Those of these rounds, which another process renders. Those of the round before them are deleted."""
+        self._strips(rounds[0] - 1).unlink(missing_ok=True)
+        while not self._strips(rounds[-1]).exists():
             time.sleep(0.1)
-        return pickle.loads(self._mined(round_).read_bytes())
+        return [strip for own in rounds for strip in pickle.loads(self._strips(own).read_bytes())]
 
-    def _mined(self, round_: int) -> Path:
-        return self.folder / f"mined-{round_}.pickle"
+    def _strips(self, round_: int) -> Path:
+        return self.folder / f"strips-{round_}.pickle"

@@ -31,7 +31,8 @@ def recogniser_loss(targets: Tensors, outputs: Tensors) -> Tensors:
     ctc *= tf.cast(is_symbol[:, 0], tf.float32)
     allowed = tf.nn.softmax(logits) * targets["allowed"]
     stray = -tf.math.log(tf.reduce_sum(allowed, -1) + 1e-6)
-    box = tf.reduce_mean(tf.abs(layout[..., :4] - targets["layout"][..., :4]), -1)
+    # Smooth near zero, or the pull of boxes that are as good as they can be drowns that of the last misread symbols.
+    box = tf.reduce_mean(tf.sqrt(tf.square(layout[..., :4] - targets["layout"][..., :4]) + 0.01) - 0.1, -1)
     start = tf.nn.sigmoid_cross_entropy_with_logits(targets["layout"][..., 4], layout[..., 4])
     placed = (0.5 * box + 0.7 * start) * targets["layout_weight"]
     # Logits that stay small keep more of int8's 256 levels for the close calls.

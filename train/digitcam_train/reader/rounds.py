@@ -25,7 +25,11 @@ from digitcam_train.record import Point
 from digitcam_train.scenes.textures import Rng
 
 AVERAGED_STEPS = 150
-STRIPS_PER_SCENE = 2.3
+FINDER_SHARE = 2 / 3
+"""Of the batch. That leaves the finder's process the time to render the recogniser's strips too."""
+STRIPS_PER_SCENE = 4
+REMEMBERED_ROUNDS = 4
+"""A strip that comes back over several rounds teaches more than one that is learned by heart in one."""
 MISSED_SCENE_WEIGHT = 2
 
 
@@ -36,9 +40,10 @@ def train_finder(network: keras.Model, run: Run) -> None:
     def one_round(learner: Learner, model: LineModel, round_: int, rng: Rng) -> Iterator[float]:
         scenes = material.frames(rng, run.scenes_in_a_round)
         findings = [examine(scene, model) for scene in scenes]
-        run.checkpoints.save_mined(round_, [strip for own in findings for strip in own.strips] if round_ else [])
+        mined = [strip for own in findings for strip in own.strips] if round_ else []
+        run.checkpoints.save_strips(round_, material.strips(rng, STRIPS_PER_SCENE * len(scenes)) + mined)
         weights = np.array([1 if own.is_right else MISSED_SCENE_WEIGHT for own in findings])
-        for inputs, targets in finder_batches(scenes, weights, run.options.batch, rng):
+        for inputs, targets in finder_batches(scenes, weights, math.ceil(FINDER_SHARE * run.options.batch), rng):
             yield float(learner.learn(inputs, targets)["loss"])
 
     def validate(model: LineModel) -> dict[str, float]:
@@ -48,12 +53,12 @@ def train_finder(network: keras.Model, run: Run) -> None:
 
 
 def train_recogniser(network: keras.Model, run: Run) -> None:
-    material, held_back = Material.split(run.mnist, run.photographs)
+    _, held_back = Material.split(run.mnist, run.photographs)
     validation = held_back.strips(np.random.default_rng(0), 2 * run.held_back_count)
 
     def one_round(learner: Learner, model: LineModel, round_: int, rng: Rng) -> Iterator[float]:
-        strips = material.strips(rng, math.ceil(STRIPS_PER_SCENE * run.scenes_in_a_round))
-        batches = StripBatches(strips + run.checkpoints.wait_for_mined(round_), run.options.batch, rng)
+        strips = run.checkpoints.wait_for_strips(range(round_ + 1)[-REMEMBERED_ROUNDS:])
+        batches = StripBatches(strips, run.options.batch, rng)
         while True:
             results = learner.learn(*next(batches))
             batches.replay_misread(results["misreading"])

@@ -20,7 +20,7 @@ from digitcam_train.record import Record
 from digitcam_train.training import announce, finish
 
 LARGEST_BATCH = 256
-MOST_SCENES_IN_A_ROUND = 10_000
+MOST_SCENES_IN_A_ROUND = 4000
 
 
 def train_reader(recipe: Recipe, options: Options, backgrounds: Path | None, start: Path | None, out: Path) -> None:

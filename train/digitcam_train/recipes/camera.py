@@ -4,6 +4,6 @@ from digitcam_train.recipes.base import Options, Recipe
 
 SCENES_PER_STEP = 3
 """Each frame is then learned from about five times, which is as few as rendering can keep up with."""
-STEPS = 8000
+STEPS = 7000
 
-CAMERA = Recipe("camera", Options(STEPS, batch=16, every=800, scenes=SCENES_PER_STEP * STEPS), floor=98.5)
+CAMERA = Recipe("camera", Options(STEPS, batch=24, every=700, scenes=SCENES_PER_STEP * STEPS), floor=98.5)
