@@ -2,9 +2,11 @@
 
     python -m tests.bench.teaching FOLDER [--taught 30] [--also OTHER_FOLDER]
     python -m tests.bench.teaching --writer 0
+    python -m tests.bench.teaching --room 0
 
-`--writer` renders the table cells of one writer, and is what the schedule is chosen on. Texts are compared
-as in `make bench`. The fine-tuned model is thrown away.
+`--writer` renders the table cells of one writer, and `--room` pictures of a room in which the shipped model sees
+numbers. The schedule is chosen on these. Texts are compared as in `make bench`.
+The fine-tuned model is thrown away.
 """
 
 import argparse
@@ -16,6 +18,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -26,13 +29,15 @@ from digitcam.datasets.examples import load_mnist
 from digitcam.datasets.labels import LABELS_FILE, labelled_images
 from digitcam.datasets.metrics import Outcome, Tally
 from digitcam_convert.table import format_table
-from digitcam_train.scenes import Hand, glyphs
+from digitcam_train.scenes import Hand, SceneParameters, glyphs
+from digitcam_train.scenes.camera import photograph
 from digitcam_train.scenes.corpus import Corpus
 from digitcam_train.scenes.parameters import random_parameters
+from digitcam_train.scenes.rooms import render_room
 from digitcam_train.scenes.scene import render
 from tests.bench.folders import _comparable
 
-CELLS = 300
+CELLS, ROOM_PICTURES = 300, 60
 
 
 class Writer(Corpus):
@@ -67,6 +72,23 @@ def render_writer(seed, folder):
     return rows
 
 
+def render_room_pictures(seed, folder):
+    """From a camera that is nudged now and then, in changing light."""
+    rng, reader = np.random.default_rng(seed), Reader()
+
+    def picture(room):
+        x, y = rng.integers(41, size=2)
+        parameters = SceneParameters(exposure=rng.uniform(0.6, 1.1), blur=rng.uniform(0.5, 1))
+        return photograph(room[y : y + 480, x : x + 640], parameters, rng)
+
+    rooms = (render_room(rng, (680, 520)) for _ in count())
+    room = next(own for own in rooms if all(reader.read(picture(own)).text for _ in range(2)))
+    rows = [(folder / f"{index}.png", "") for index in range(ROOM_PICTURES)]
+    for path, _ in rows:
+        cv2.imwrite(str(path), picture(room))
+    return rows
+
+
 def score(reader, rows):
     has_signs = any(re.search(r"[.,:/?-]", text) for _, text in rows)
     return Tally.of(
@@ -84,12 +106,18 @@ def main():
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("folder", type=Path, nargs="?")
     source.add_argument("--writer", type=int, metavar="SEED")
+    source.add_argument("--room", type=int, metavar="SEED")
     parser.add_argument("--taught", type=int, help="how many of the even rows to teach (default: all)")
     parser.add_argument("--also", type=Path, nargs="*", default=[], help="folders on which nothing should be lost")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch)
-        rows = list(labelled_images(arguments.folder)) if arguments.folder else render_writer(arguments.writer, out)
+        if arguments.folder:
+            rows = list(labelled_images(arguments.folder))
+        elif arguments.room is not None:
+            rows = render_room_pictures(arguments.room, out)
+        else:
+            rows = render_writer(arguments.writer, out)
         write_labels(rows[::2][: arguments.taught], out)
         start = time.perf_counter()
         subprocess.run(
