@@ -35,7 +35,7 @@ def random_closeup(rng: Rng, corpus: Corpus, rooms: Rooms) -> Scene:
         text, parameters = "1", _for_a_lone_one(parameters, rng)
     elif length == 1 and rng.random() < 0.08:
         parameters = in_exercise_book(parameters, parameters.height * rng.uniform(0.015, 0.04), rng)
-    elif length > 1 and rng.random() < (0.35 if parameters.margin else 0.12):
+    elif length > 1 and rng.random() < (0.35 if parameters.margin else 0.17):
         text, parameters = _with_a_bare_one(text, parameters, rng)
     elif length > 3 and rng.random() < (0.3 if is_small else 0.09):
         text, parameters = round_number(rng, length), _written_fast(parameters, rng)

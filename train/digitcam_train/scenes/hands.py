@@ -36,6 +36,8 @@ class Hand:
     """Where a small digit sits, from 0 at the top of the line to 1 on the baseline."""
     tails: float = 0
     """How much further than the other digits 4, 5, 7 and 9 may reach down, and 6 and 8 up."""
+    stagger: float = 0
+    """How much higher the digits before a fraction's slash are than those after it."""
     ligatures: float = 0
     """How often the pen stays down from one digit to the next."""
     mnist_share: float = 0
@@ -74,6 +76,7 @@ class Hand:
             unevenness=rng.uniform(0.03, 0.12),
             shrinking=sometimes(rng, 0.3, rng.uniform(-0.15, 0.35)),
             zero_size=1 - sometimes(rng, 0.55, rng.uniform(0.05, 0.48)),
+            stagger=sometimes(rng, 0.35, rng.uniform(0.1, 0.6)),
             narrowing=rng.uniform(0.5, 1.1),
             ligatures=sometimes(rng, 0.4 * (gap < 0.27), rng.uniform(0.2, 1)),
             mnist_share=mnist_share,

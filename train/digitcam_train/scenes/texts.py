@@ -10,7 +10,7 @@ LETTERS = "eeeeetttaaaooiiinnnssshhrrddlllcumwfggyppbbvkjxqz"
 DIGITS = "011123456789234569"
 LONE_MARKS = "".join(c for c in string.ascii_letters + OTHER_SIGNS + "++--??????" if c not in LOOKALIKES)
 FORMATS = {
-    **{"count": 16, "decimal": 31, "amount": 11, "time": 10, "date": 16, "ratio": 5, "code": 8},
+    **{"count": 16, "decimal": 31, "amount": 11, "time": 10, "date": 16, "ratio": 6.5, "code": 8},
     **{"ones": 3, "repeated": 2, "struck out": 3.5, "sum": 2, "with a unit": 2},
 }
 

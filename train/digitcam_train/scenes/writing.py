@@ -73,6 +73,8 @@ def _sized(glyph: Glyph, text: str, index: int, top: float, hand: Hand, rng: Rng
     across = size**hand.narrowing * hand.width * math.exp(wobble[1])
     seat = 0.9 if character in ".," else hand.seat
     y = top + (1 - size) * seat + 0.55 * wobble[4] - tail * (character in "68")
+    if text.count("/") == 1:
+        y += hand.stagger / 2 * np.sign(index - text.index("/"))
     if hand.tucks and character in ".,":
         y += rng.uniform(0, 0.12)
     return glyph.moved(np.array([[across, -0.7 * wobble[2], 0], [0.5 * wobble[3], size + tail, y]]))
