@@ -2,6 +2,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 
 import cv2
 import numpy as np
@@ -18,10 +19,12 @@ from digitcam_train.data.strip_batches import StripBatches
 from digitcam_train.data.strip_examples import labelled_strip
 from digitcam_train.learner import Learner
 from digitcam_train.reader import losses, networks
+from digitcam_train.reader.checkpoints import Checkpoints
 from digitcam_train.reader.optimizer import optimizer
 from digitcam_train.record import load_record
 from digitcam_train.scenes import SceneParameters, render_card
 from digitcam_train.scenes.scene import render
+from tests.waiting import wait_until
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +81,14 @@ def test_each_network_learns_a_scene_from_nothing(name):
     learner = Learner(getattr(networks, name)(), optimizer(80), getattr(losses, f"{name}_loss"))
     first, *_, last = (learner.learn(*batch)["loss"] for _ in range(80))
     assert last < first / 5
+
+
+def test_strips_are_rendered_only_a_little_ahead_of_the_recogniser(tmp_path):
+    checkpoints = Checkpoints(tmp_path)
+    finder = threading.Thread(target=lambda: [checkpoints.save_strips(own, [own]) for own in range(12)], daemon=True)
+    finder.start()
+    wait_until((tmp_path / "strips-5.pickle").exists)
+    for round_ in range(12):
+        assert checkpoints.wait_for_strips(round_) == list(range(max(round_ - 3, 0), round_ + 1))
+        assert len(list(tmp_path.glob("strips-*.pickle"))) <= 6
+    finder.join()

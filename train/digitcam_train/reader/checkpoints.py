@@ -16,6 +16,10 @@ from digitcam.files import replacing, write_atomically
 from digitcam_train.data.strip_examples import StripExample
 from digitcam_train.record import Point
 
+REMEMBERED_ROUNDS = 4
+"""A strip that comes back over several rounds teaches more than one that is learned by heart in one."""
+_ROUNDS_AHEAD = 2
+
 
 @dataclass(frozen=True)
 class Checkpoints:
@@ -41,13 +45,17 @@ class Checkpoints:
             return [Point(**point) for point in json.loads(str(saved["curve"]))]
 
     def save_strips(self, round_: int, strips: list[StripExample]) -> None:
+        """Waits if the other process is far behind, or a long run's strips would fill the disk."""
+        while self._strips(round_ - REMEMBERED_ROUNDS - _ROUNDS_AHEAD).exists():
+            time.sleep(0.1)
         write_atomically(self._strips(round_), pickle.dumps(strips))
 
-    def wait_for_strips(self, rounds: range) -> list[StripExample]:
-        """Those of these rounds, which another process renders. Those of the round before them are deleted."""
-        self._strips(rounds[0] - 1).unlink(missing_ok=True)
-        while not self._strips(rounds[-1]).exists():
+    def wait_for_strips(self, round_: int) -> list[StripExample]:
+        """Those of this round and the ones just before it, which another process renders. Older ones are deleted."""
+        self._strips(round_ - REMEMBERED_ROUNDS).unlink(missing_ok=True)
+        while not self._strips(round_).exists():
             time.sleep(0.1)
+        rounds = range(round_ + 1)[-REMEMBERED_ROUNDS:]
         return [strip for own in rounds for strip in pickle.loads(self._strips(own).read_bytes())]
 
     def _strips(self, round_: int) -> Path:

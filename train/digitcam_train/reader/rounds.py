@@ -28,8 +28,6 @@ AVERAGED_STEPS = 150
 FINDER_SHARE = 2 / 3
 """Of the batch. That leaves the finder's process the time to render the recogniser's strips too."""
 STRIPS_PER_SCENE = 4
-REMEMBERED_ROUNDS = 4
-"""A strip that comes back over several rounds teaches more than one that is learned by heart in one."""
 MISSED_SCENE_WEIGHT = 2
 
 
@@ -57,8 +55,7 @@ def train_recogniser(network: keras.Model, run: Run) -> None:
     validation = held_back.strips(np.random.default_rng(0), 2 * run.held_back_count)
 
     def one_round(learner: Learner, model: LineModel, round_: int, rng: Rng) -> Iterator[float]:
-        strips = run.checkpoints.wait_for_strips(range(round_ + 1)[-REMEMBERED_ROUNDS:])
-        batches = StripBatches(strips, run.options.batch, rng)
+        batches = StripBatches(run.checkpoints.wait_for_strips(round_), run.options.batch, rng)
         while True:
             results = learner.learn(*next(batches))
             batches.replay_misread(results["misreading"])
