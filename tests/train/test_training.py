@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from digitcam import DigitcamError
+from digitcam.datasets import mnist
 from digitcam.datasets.examples import load_mnist_test, score
 from digitcam.vision.model import SHIPPED_MODEL, load_model
 from digitcam_convert import cli as convert_cli
@@ -47,6 +48,16 @@ def test_a_short_run_below_its_floor_is_a_draft_and_replaces_nothing(tmp_path, c
     assert (tmp_path / "model.tflite").read_bytes() == b"taught"
     assert 70 < score(load_model(tmp_path / "draft/model.tflite").classify, load_mnist_test()).percent < 95
     assert "only if you name it" in capsys.readouterr().out
+
+
+def test_missing_test_digits_stop_a_run_before_it_trains(tmp_path, monkeypatch, capsys):
+    for path in mnist.fetch("train"):
+        (tmp_path / path.name).symlink_to(path)
+    monkeypatch.setenv("MNIST_DIR", str(tmp_path))
+    monkeypatch.setenv("MNIST_SOURCES", str(tmp_path))
+    assert main(["--recipe=mlp", "--steps=60", f"--out={tmp_path / 'out'}"]) == 1
+    printed = capsys.readouterr()
+    assert "no source had MNIST" in printed.err and not printed.out
 
 
 def test_a_users_own_network_is_trained_and_what_it_replaces_is_kept(tmp_path):

@@ -28,13 +28,14 @@ if TYPE_CHECKING:
     from digitcam_convert.measuring import Conversion
 
 
-def announce(recipe: Recipe, options: Options, out: Path) -> None:
+def prepare(recipe: Recipe, options: Options, out: Path) -> None:
     require_writable(out)
+    mnist.fetch("test")  # Now, so that a finished run never fails for want of a network.
     print(f"Recipe {recipe.name}: {options.steps:,} steps of {options.batch:,}, seed {options.seed}", flush=True)
 
 
 def train_digits(recipe: DigitRecipe, options: Options, out: Path) -> None:
-    announce(recipe, options, out)
+    prepare(recipe, options, out)
     data = load_mnist()
     from digitcam_convert.conversion import convert
     from digitcam_convert.framework import HAS_GPU, keras

@@ -17,7 +17,7 @@ from digitcam_train.reader.run import Run
 from digitcam_train.reader.workers import train_side_by_side
 from digitcam_train.recipes.base import Options, Recipe
 from digitcam_train.record import Record
-from digitcam_train.training import announce, finish
+from digitcam_train.training import finish, prepare
 
 LARGEST_BATCH = 256
 MOST_SCENES_IN_A_ROUND = 4000
@@ -33,7 +33,7 @@ def train_reader(recipe: Recipe, options: Options, backgrounds: Path | None, sta
     )
     photographs = load_backgrounds(backgrounds) if backgrounds else []
     start = find_network(start, out) if start else None
-    announce(recipe, options, out)
+    prepare(recipe, options, out)
     checkpoints = Checkpoints(out / "checkpoints" / _run_name(options, photographs, start))
     if checkpoints.folder.exists():
         print(f"Resuming from {checkpoints.folder}", flush=True)
