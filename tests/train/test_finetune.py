@@ -74,7 +74,7 @@ def placed(reader, tmp_path):
 
 @pytest.fixture
 def quickly(monkeypatch):
-    monkeypatch.setattr(Schedule, "for_samples", lambda count: Schedule(steps=120, own=3, batch=8))
+    monkeypatch.setattr(Schedule, "for_samples", lambda texts: Schedule(steps=120, own=3, batch=8))
     monkeypatch.setattr(command, "SCENE_COUNT", 150)
 
 

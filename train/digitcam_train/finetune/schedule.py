@@ -1,12 +1,13 @@
 """How long and how hard to fine-tune."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """Try a change on rendered writers, with `python -m tests.bench.teaching --writer 0`."""
+    """Try a change on rendered samples, with `python -m tests.bench.teaching --writer 0` and `--room 0`."""
 
     steps: int
     """Of the recogniser. The finder takes one in every two."""
@@ -17,8 +18,13 @@ class Schedule:
     finder_rate: float = 1e-4
     hold: float = 4.0
     """How much more it matters to keep an old answer than to learn a new one."""
+    odds_hold: float = 0.0
+    """How firmly the recogniser is kept as sure as it was. "Not a number" makes it doubt every digit a little.
+    Holding against that also slows the learning of a new hand, so it goes by the share of such samples."""
 
     @classmethod
-    def for_samples(cls, count: int) -> "Schedule":
+    def for_samples(cls, texts: Sequence[str]) -> "Schedule":
         """A few samples are soon learned, and too much of them would only be learned by heart."""
-        return cls(steps=min(240 + 2 * count, 500), own=min(math.ceil(math.sqrt(count) / 2), 6))
+        count, empty = len(texts), sum(not text.strip() for text in texts)
+        steps, own = min(240 + 2 * count, 500), min(math.ceil(math.sqrt(count) / 2), 6)
+        return cls(steps, own, odds_hold=0.3 * empty / count)

@@ -1,6 +1,7 @@
 """Learning the user's samples, while on rendered ones each network is held to its own old answers."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -30,9 +31,8 @@ class Tuner:
         self.networks = finder, recogniser = [network.get_layer(name) for name in ("finder", "recogniser")]
         steps, replayed = schedule.steps, schedule.batch - schedule.own
         self._finder = _Student(finder, finder_loss, _finder_drift, schedule.finder_rate, steps // 2, schedule)
-        self._recogniser = _Student(
-            recogniser, recogniser_loss, _strip_drift, schedule.recogniser_rate, steps, schedule
-        )
+        drift = partial(_strip_drift, odds_hold=schedule.odds_hold)
+        self._recogniser = _Student(recogniser, recogniser_loss, drift, schedule.recogniser_rate, steps, schedule)
         self._strips = StripBatches(material.strips(rng, 5 * steps), replayed, rng)
         # The user's views are all landscape, and a batch has one shape.
         frames = [own for own in material.frames(rng, steps) if own.image.shape[0] <= own.image.shape[1]]
@@ -89,14 +89,22 @@ def _finder_drift(old: Tensors, new: Tensors) -> tf.Tensor:
         "geometry": tf.concat([old["geometry"][..., :2], tf.sigmoid(old["geometry"][..., 2:])], -1),
         "geometry_weight": weight / (1 + tf.reduce_sum(weight, (1, 2), keepdims=True)),
     }
-    return finder_loss(targets, new)["loss"]
+    # Cross-entropy hardly minds 0.999 falling to 0.99, but a lone digit is believed by its odds.
+    odds = tf.reduce_sum(core * tf.square(new["core"] - old["core"]), (1, 2, 3)) / (1 + tf.reduce_sum(core, (1, 2, 3)))
+    return finder_loss(targets, new)["loss"] + tf.reduce_mean(odds)
 
 
-def _strip_drift(old: Tensors, new: Tensors) -> tf.Tensor:
+def _strip_drift(old: Tensors, new: Tensors, odds_hold: float) -> tf.Tensor:
     """For each symbol."""
     chances = tf.nn.softmax(old["logits"])
     presence = 1 - chances[..., BLANK]
     votes = tf.nn.softmax_cross_entropy_with_logits(chances, new["logits"])
     boxes = tf.reduce_mean(tf.abs(new["layout"][..., :4] - old["layout"][..., :4]), -1)
     starts = tf.nn.sigmoid_cross_entropy_with_logits(tf.sigmoid(old["layout"][..., 4]), new["layout"][..., 4])
-    return tf.reduce_sum(votes + 0.5 * presence * (boxes + starts)) / (1 + tf.reduce_sum(presence))
+    answer = tf.one_hot(tf.argmax(chances, -1), BLANK + 1)
+    odds = tf.square(_log_odds(answer, new["logits"]) - _log_odds(answer, old["logits"]))
+    return tf.reduce_sum(votes + presence * (0.5 * (boxes + starts) + odds_hold * odds)) / (1 + tf.reduce_sum(presence))
+
+
+def _log_odds(one_hot: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
+    return tf.reduce_sum(one_hot * logits, -1) - tf.reduce_logsumexp(logits - 1e4 * one_hot, -1)
