@@ -12,6 +12,8 @@ from digitcam_train.data.material import Material
 from digitcam_train.scenes.truth import Scene
 
 _SEED = 1
+_PARTS = 4
+"""It takes over a thousand scenes to tell two good models apart. In parts, they take little memory."""
 
 
 def score_scenes(reader: Reader, scenes: Iterable[Scene]) -> Tally:
@@ -23,12 +25,14 @@ def score_scenes(reader: Reader, scenes: Iterable[Scene]) -> Tally:
 
 
 def compare_with_shipped(model: Path, held_back: Material, count: int) -> None:
-    scenes = held_back.frames(np.random.default_rng(_SEED), count, zoom=2)
-    new, shipped = score_scenes(Reader(model), scenes), score_scenes(Reader(), scenes)
+    rng, new, shipped = np.random.default_rng(_SEED), Tally(), Tally()
+    for _ in range(_PARTS):
+        scenes = held_back.frames(rng, count, zoom=2)
+        new, shipped = new + score_scenes(Reader(model), scenes), shipped + score_scenes(Reader(), scenes)
     rows = [
         [name, *map(str, (own.correct, own.withheld, own.wrong))] for name, own in (("new", new), ("shipped", shipped))
     ]
-    print("\n" + format_table([[f"{count} hard held-back scenes", "right", "withheld", "wrong"], *rows]))
+    print("\n" + format_table([[f"{new.total:,} hard held-back scenes", "right", "withheld", "wrong"], *rows]))
     # A wrong number is worse than none.
     if new.correct - new.wrong > shipped.correct - shipped.wrong:
         print("The new model is the better one here.")
