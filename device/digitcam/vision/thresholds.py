@@ -15,7 +15,7 @@ JOIN_HEIGHT_RATIO = 1.5
 # Recognise
 PLACED_WELL = 0.2
 """A line is cut again if its symbols show it to be further off than this, in place or in size."""
-SETTLED = 0.8
+SETTLED = 0.9
 """A line is also cut again if its reading is less likely than this."""
 SECOND_CUT = 0.87
 """That cut is for digits of this share of the height, so that it errs differently."""
@@ -37,7 +37,7 @@ DARKNESS = 20
 """A number with no pixel brighter than this grey level is not given."""
 TURNED_REACH = 2.5
 """A number this near to turned writing is on the same card."""
-LONE_ODDS = 50
+LONE_ODDS = 25
 FINDER_SAY = 0.55
 """A digit on its own has nothing else to vouch for it. It needs these odds: the recogniser's,
 times the finder's to this power."""
