@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from digitcam import Reader
 from digitcam.datasets.examples import load_mnist
+from digitcam.vision.strips import DIGIT_HEIGHT
 from digitcam.vision.symbols import SYMBOLS
 from digitcam_train.data.material import Material
 from digitcam_train.scenes import Hand, SceneParameters, render_card
@@ -115,3 +116,9 @@ def test_a_tucked_mark_takes_less_room():
         return np.mean([np.ptp(word.bounds[..., 0]) for word in words])
 
     assert length(tucks=True) < length(tucks=False) - 0.1
+
+
+def test_some_strips_show_a_wide_space_between_two_numbers(materials):
+    strips = [own for own in materials[0].strips(np.random.default_rng(0), 400) if own.text.isdigit()]
+    spaces = np.concatenate([(own.boxes[1:, 0] - own.boxes[:-1, 2])[own.starts[1:]] for own in strips])
+    assert np.count_nonzero(spaces > 1.5 * DIGIT_HEIGHT) >= 5

@@ -14,7 +14,7 @@ from digitcam.vision.symbols import UNREADABLE
 from digitcam_train.scenes.closeups import mnist_closeup, random_closeup
 from digitcam_train.scenes.corpus import Corpus
 from digitcam_train.scenes.rooms import Rooms
-from digitcam_train.scenes.textures import Rng
+from digitcam_train.scenes.textures import Rng, sometimes
 from digitcam_train.scenes.truth import Scene, TrueWord
 
 WIDEST = 320
@@ -99,8 +99,14 @@ def _line_to_read(scene: Scene, rng: Rng) -> Line:
         # A loop of an 8 is not a 0.
         part = word.line.height * rng.uniform(0.3, 0.4)
         return Line(*word.line.point(0, rng.choice([-0.7, 0.7]) * part), part, part, 0, word.line.light_ink)
-    row = joined(other.line for other in scene.words if other.row == word.row)
-    return min(row, key=lambda line: math.dist(line[:2], word.line[:2]))
+    # The finder may run across a space that is wider than the reader itself would join.
+    reach = sometimes(rng, 0.7, 2 * word.line.height)
+    row = joined(_longer(other.line, reach) for other in scene.words if other.row == word.row)
+    return _longer(min(row, key=lambda line: math.dist(line[:2], word.line[:2])), -reach)
+
+
+def _longer(line: Line, extra: float) -> Line:
+    return line._replace(length=line.length + extra)
 
 
 def _one_symbol(word: TrueWord, rng: Rng) -> Line:

@@ -13,7 +13,7 @@ from digitcam_train.scenes.parameters import SceneParameters, in_exercise_book, 
 from digitcam_train.scenes.pose import corners
 from digitcam_train.scenes.rooms import Rooms
 from digitcam_train.scenes.scene import render
-from digitcam_train.scenes.texts import random_line, random_number, round_number
+from digitcam_train.scenes.texts import random_line, random_number, round_number, short_numbers
 from digitcam_train.scenes.textures import Rng, log_uniform, sometimes, weighted
 from digitcam_train.scenes.truth import Scene, TrueSymbol, TrueWord
 
@@ -39,6 +39,8 @@ def random_closeup(rng: Rng, corpus: Corpus, rooms: Rooms) -> Scene:
         text, parameters = _with_a_bare_one(text, parameters, rng)
     elif length > 3 and rng.random() < (0.3 if is_small else 0.09):
         text, parameters = round_number(rng, length), _written_fast(parameters, rng)
+    elif length > 2 and rng.random() < 0.1:
+        text = short_numbers(rng)
     if parameters.printing in ("boxes", "comb"):
         text = text.replace("/", "").replace(":", "")  # A form has these printed already.
         hand = replace(parameters.hand, gap=rng.uniform(0.3, 0.9), sign_gap=0.35, kerning=0, ligatures=0)

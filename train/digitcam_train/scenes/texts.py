@@ -67,6 +67,12 @@ def digits(rng: Rng, count: int) -> str:
     return "".join(DIGITS[index] if index < len(DIGITS) else "0" for index in rng.integers(20, size=max(count, 1)))
 
 
+def short_numbers(rng: Rng) -> str:
+    """Side by side. One has two digits or more, whose gaps show what is a space in this hand."""
+    counts = [rng.integers(2, 5), *rng.choice([1, 1, 2], weighted(rng, {1: 4, 2: 1}))]
+    return " ".join(digits(rng, count) for count in rng.permutation(counts))
+
+
 def _date(rng: Rng, length: int) -> str:
     width = 1 if length < 5 else weighted(rng, {1: 2, 2: 1})
     parts = [f"{rng.integers(1, limit):0{width}}" for limit in (13, 32 if length > 3 else 10)][:: rng.choice([1, -1])]
