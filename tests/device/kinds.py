@@ -76,6 +76,7 @@ READ = {
     "a digit under a finger": Kind("NNN5", plain(covered=3), read="NNN?"),
     "a point": Kind("N.NN"),
     "a leading point": Kind(".NN"),
+    "a lone digit after a number": Kind("NNN N"),
     "a comma": Kind("NN,N"),
     "a minus": Kind("-N.N"),
     "a plus": Kind("+NN"),

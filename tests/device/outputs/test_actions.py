@@ -98,6 +98,7 @@ def test_a_server_that_trickles_is_cut_off_and_the_call_behind_it_is_not_sent_la
     def trickle(request):
         while not over.wait(0.05):
             request.wfile.write(b"H")
+        request.send_response(204)
 
     with door(trickle) as server, acting({"webhook": server.url}) as (status, show):
         monkeypatch.setattr(webhook, "TIME_LIMIT_SECONDS", 2)
