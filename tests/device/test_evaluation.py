@@ -11,7 +11,7 @@ from digitcam.datasets import mnist
 from digitcam.datasets.metrics import NONE
 from digitcam.datasets.sample_folder import SampleFolder
 from digitcam.evaluation import folder_outcomes, score_folder
-from digitcam_train.scenes import render_card
+from digitcam_train.scenes import SceneParameters, render_card
 from tests.data import FORMAT_1
 from tests.device.command import BLANK, CARD, COMMAND, LABELS, assert_refused, digitcam, json_lines
 
@@ -39,7 +39,7 @@ def test_a_folder_for_each_digit_holds_photos_and_samples_of_both_versions(tmp_p
     reader = Reader()
     for folder, text in [("3", "3"), ("5", "8")]:
         (tmp_path / folder).mkdir()
-        cv2.imwrite(str(tmp_path / folder / "photo.png"), render_card(text))
+        cv2.imwrite(str(tmp_path / folder / "photo.png"), render_card(text, 0, SceneParameters(margin=None)))
     scene = render_card("26")
     jpeg, reading = cv2.imencode(".jpg", scene)[1].tobytes(), reader.read(scene)
     x, y, width, height = reading.numbers[0].box

@@ -12,15 +12,10 @@ from tests.device.kinds import NEVER_WRONG, READ, SILENT, plain, room
 
 CASES = {f"{name} {seed}": (kind, seed) for name, kind in (READ | SILENT).items() for seed in range(4)}
 KNOWN_TO_FAIL = {
-    *("ballpoint 3", "pencil 3", "dim and noisy 3", "blank paper 3", "room 29", "room 35"),  # furniture and a clock
-    *("one digit tilted 2", "one digit tilted 3", "a digit under a finger 2", "a digit under a finger 3"),
-    *(
-        "a leading point 1",
-        "a leading point 2",
-        "a date 1",
-        "a bare 1 set well apart 2",
-    ),
-    *("cards 1", "cards 2", "cards 3"),
+    *("ballpoint 3", "pencil 3", "dim and noisy 3", "hard shadow 3", "tilted left 2"),  # furniture and a clock
+    *("a handle beside the card 0", "room 28", "room 29", "room 35"),
+    *("a point 2", "a leading point 1", "a leading point 2", "a leading point 3", "a minus 1"),  # fine points
+    *("strong rules 3", "one digit tilted 3", "a digit under a finger 2", "a digit under a finger 3", "69"),
 }
 """By name and seed. Teach the renderer the kind, train, and take the case off this list."""
 

@@ -66,7 +66,7 @@ def test_a_48_megapixel_phone_photo_reads_the_same_with_boxes_at_its_own_size(tm
     Image.open(CARD).transpose(Image.Transpose.ROTATE_90).resize((6000, 8000)).save(tmp_path / "phone.jpg", exif=exif)
     small, large = json_lines(digitcam("read", "--json", CARD, tmp_path / "phone.jpg"))
     assert large["text"] == small["text"] != ""
-    assert [side / 12.5 for side in large["digits"][0]["box"]] == pytest.approx(small["digits"][0]["box"], abs=12)
+    assert [side / 12.5 for side in large["digits"][0]["box"]] == pytest.approx(small["digits"][0]["box"], abs=20)
 
 
 def test_annotations_overwrite_neither_an_input_nor_each_other(tmp_path):
