@@ -14,7 +14,7 @@ class Schedule:
     own: int
     """How much of a batch is the user's."""
     batch: int = 12
-    recogniser_rate: float = 4e-4
+    recogniser_rate: float = 6e-4
     finder_rate: float = 1e-4
     hold: float = 4.0
     """How much more it matters to keep an old answer than to learn a new one."""
@@ -26,5 +26,5 @@ class Schedule:
     def for_samples(cls, texts: Sequence[str]) -> "Schedule":
         """A few samples are soon learned, and too much of them would only be learned by heart."""
         count, empty = len(texts), sum(not text.strip() for text in texts)
-        steps, own = min(240 + 2 * count, 500), min(math.ceil(math.sqrt(count) / 2), 6)
+        steps, own = min(240 + 3 * count, 750), min(math.ceil(math.sqrt(count) / 2), 6)
         return cls(steps, own, odds_hold=0.3 * empty / count)
