@@ -30,7 +30,7 @@ class Deadline(Output):
 
     def on_frame(self, frame):
         if time.monotonic() > self.end:
-            raise TimeoutError
+            raise SystemExit  # The loop goes on after any other exception.
 
 
 def view_forever(address, views, started):
@@ -69,7 +69,7 @@ def viewers_of(page):
 
 def frame_rate(reader, page, status, fps):
     frames_before, start = status.frames, time.monotonic()
-    with suppress(TimeoutError):
+    with suppress(SystemExit):
         Loop(reader, [page, Deadline()], status).run(Demo(), fps=fps, repeat=True)
     return (status.frames - frames_before - 1) / (time.monotonic() - start)
 
