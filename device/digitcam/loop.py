@@ -44,6 +44,7 @@ class Loop:
         accept: AcceptSettings | None = None,
     ) -> None:
         self.status = status or Status()
+        self.status.text = ""  # An earlier loop may have left its last reading there.
         self.status.region = self.status.saved_region = self._region = region
         self.last_refusal = ""
         """Why the latest refused number was refused."""

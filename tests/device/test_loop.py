@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from digitcam import Reader, loop
-from digitcam.events import CameraState, Output
+from digitcam.events import CameraState, Output, Status
 from digitcam.loop import Loop
 from digitcam.settings import AcceptSettings
 from digitcam.sources import CameraFault, Shot, Source
@@ -72,6 +72,12 @@ def test_a_held_card_is_followed_and_a_second_one_is_still_found():
     shaken = (np.roll(scene, frame % 2 * 3, axis=0) for frame, scene in enumerate(scenes))
     assert [text.split() for _, text in clips.reports(reader, shaken)] == [["35"], ["35", "42"]]
     assert reader.follows >= 14
+
+
+def test_a_new_loop_can_take_over_the_status_of_an_old_one(reader):
+    second = Loop(reader, [], Status(text="35"))
+    second.step(Shot(np.full((480, 640), 200, np.uint8), "clip"))
+    assert (second.status.text, second.status.frames) == ("", 1)
 
 
 def test_an_unchanged_scene_is_not_read_again_until_a_digit_is_added():
