@@ -25,10 +25,12 @@ def score_scenes(reader: Reader, scenes: Iterable[Scene]) -> Tally:
 
 
 def compare_with_shipped(model: Path, held_back: Material, count: int) -> None:
+    new_reader, shipped_reader = Reader(model), Reader()
     rng, new, shipped = np.random.default_rng(_SEED), Tally(), Tally()
     for _ in range(_PARTS):
         scenes = held_back.frames(rng, count, zoom=2)
-        new, shipped = new + score_scenes(Reader(model), scenes), shipped + score_scenes(Reader(), scenes)
+        new += score_scenes(new_reader, scenes)
+        shipped += score_scenes(shipped_reader, scenes)
     rows = [
         [name, *map(str, (own.correct, own.withheld, own.wrong))] for name, own in (("new", new), ("shipped", shipped))
     ]
