@@ -1,7 +1,12 @@
 """For tests with real servers, which must wait on conditions rather than sleep."""
 
+import secrets
 import socket
 import time
+from contextlib import suppress
+
+# Below those that the kernel gives to clients, and from a random start, so that two suites can run side by side.
+_PORTS = iter(range(20_000 + secrets.randbelow(10_000), 32_768))
 
 
 def wait_until(condition, seconds=60):
@@ -14,5 +19,8 @@ def wait_until(condition, seconds=60):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Never the same one twice, which asking the kernel for port 0 does not promise."""
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no port is left")
