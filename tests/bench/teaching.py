@@ -18,7 +18,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import cv2
@@ -49,7 +49,7 @@ class Writer(Corpus):
         self._forms = {}
         for digit in "0123456789":
             seed = rng.integers(2**31)
-            own = [Corpus.pen_glyph(self, digit, rng) for _ in range(3)]
+            own = islice(filter(None, (Corpus.pen_glyph(self, digit, rng) for _ in range(100))), 3)
             self._forms[digit] = [glyphs.unit_high(glyphs.bent(one, np.random.default_rng(seed), 0.07)) for one in own]
 
     def pen_glyph(self, digit, rng):

@@ -49,13 +49,13 @@ class Line(NamedTuple):
         return Line(self.x * scale + x, self.y * scale + y, self.length * scale, self.height * scale, *self[4:])
 
 
-def joined(lines: Iterable[Line]) -> list[Line]:
+def joined(lines: Iterable[Line], gap: float = thresholds.JOIN_GAP) -> list[Line]:
     """Pieces that continue one another, as single lines. The recogniser decides where a number ends."""
     whole: list[Line] = []
     for piece in sorted(lines, key=lambda line: line.x - line.length / 2):
         for index, line in enumerate(whole):
-            reach = (line.length + piece.length) / 2 + 2 * piece.height
-            if math.hypot(line.x - piece.x, line.y - piece.y) < reach and _continues(line, piece):
+            reach = (line.length + piece.length) / 2 + gap * thresholds.JOIN_HEIGHT_RATIO * piece.height
+            if math.hypot(line.x - piece.x, line.y - piece.y) < reach and _continues(line, piece, gap):
                 whole[index] = _spanning(line, piece)
                 break
         else:
@@ -63,13 +63,13 @@ def joined(lines: Iterable[Line]) -> list[Line]:
     return whole
 
 
-def _continues(line: Line, piece: Line) -> bool:
+def _continues(line: Line, piece: Line, gap: float) -> bool:
     low, high = sorted((line.height, piece.height))
     if high > thresholds.JOIN_HEIGHT_RATIO * low or line.light_ink != piece.light_ink:
         return False
     longer, shorter = (line, piece) if line.length > piece.length else (piece, line)
     along, down = min((longer.offset(*end) for end in shorter.ends()), key=lambda offset: abs(offset[0]))
-    return abs(along) - longer.length / 2 < thresholds.JOIN_GAP * high and abs(down) < thresholds.JOIN_OFFSET * high
+    return abs(along) - longer.length / 2 < gap * high and abs(down) < thresholds.JOIN_OFFSET * high
 
 
 def _spanning(a: Line, b: Line) -> Line:

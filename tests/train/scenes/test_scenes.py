@@ -38,7 +38,8 @@ def test_held_back_rooms_and_writers_are_not_learned_from(materials):
     assert (len(learned), held_back) == (22, {11, 23})
     assert not learned & held_back
     rng = np.random.default_rng(0)
-    pens = [{own.corpus.pen_glyph("7", rng).curves[0].tobytes() for _ in range(500)} for own in materials]
+    sevens = ([own.corpus.pen_glyph("7", rng) for _ in range(500)] for own in materials)
+    pens = [{glyph.curves[0].tobytes() for glyph in own if glyph} for own in sevens]
     assert not pens[0] & pens[1]
 
 

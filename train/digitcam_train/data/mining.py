@@ -14,7 +14,7 @@ from digitcam_train.scenes.truth import Scene
 
 _FAINT_CORE = 0.1
 """Lower than the reader's threshold, so that the recogniser also meets the finder's near misses."""
-_MOST_FALSE_STRIPS, _MOST_TRUE_STRIPS = 3, 1
+_MOST_FALSE_STRIPS, _MOST_TRUE_STRIPS = 3, 2
 
 
 class Findings(NamedTuple):

@@ -11,6 +11,7 @@ from digitcam.vision.lines import Line, joined
 from digitcam.vision.pyramid import Pyramid
 from digitcam.vision.strips import DIGIT_HEIGHT, STRIP_HEIGHT, cut_strip, strip_to_image, strip_width
 from digitcam.vision.symbols import UNREADABLE
+from digitcam.vision.thresholds import JOIN_GAP
 from digitcam_train.scenes.closeups import mnist_closeup, random_closeup
 from digitcam_train.scenes.corpus import Corpus
 from digitcam_train.scenes.rooms import Rooms
@@ -100,13 +101,8 @@ def _line_to_read(scene: Scene, rng: Rng) -> Line:
         part = word.line.height * rng.uniform(0.3, 0.4)
         return Line(*word.line.point(0, rng.choice([-0.7, 0.7]) * part), part, part, 0, word.line.light_ink)
     # The finder may run across a space that is wider than the reader itself would join.
-    reach = sometimes(rng, 0.7, 2 * word.line.height)
-    row = joined(_longer(other.line, reach) for other in scene.words if other.row == word.row)
-    return _longer(min(row, key=lambda line: math.dist(line[:2], word.line[:2])), -reach)
-
-
-def _longer(line: Line, extra: float) -> Line:
-    return line._replace(length=line.length + extra)
+    row = joined((other.line for other in scene.words if other.row == word.row), JOIN_GAP + sometimes(rng, 0.7, 2))
+    return min(row, key=lambda line: math.dist(line[:2], word.line[:2]))
 
 
 def _one_symbol(word: TrueWord, rng: Rng) -> Line:

@@ -36,7 +36,7 @@ def finetune(folder: Path, model: Path | None, out: Path) -> None:
     old = Reader(tflite_beside(base))
     placed = _place_all(folder, old)
     require_writable(out)
-    print(f"Fine-tuning {base} on {len(placed):,} samples", flush=True)
+    print(f"Fine-tuning {base} on {len(placed):,} sample{'s' * (len(placed) > 1)}", flush=True)
     mnist, rng = load_mnist(), np.random.default_rng(0)
     schedule = Schedule.for_samples([own.sample.text for own in placed])
     material, unseen = Material.split(mnist)

@@ -5,6 +5,8 @@ from typing import Any
 from digitcam_convert.framework import keras, tf
 
 PEAK_RATE = 2.5e-3
+GOING_ON_RATE = 1.4e-3
+"""Lower, so that a trained model keeps more of what it knows."""
 _WARM_UP_STEPS = 100
 _DECAY_SHARE = 0.7
 

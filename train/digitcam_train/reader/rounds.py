@@ -19,7 +19,7 @@ from digitcam_train.data.mining import examine
 from digitcam_train.data.strip_batches import StripBatches
 from digitcam_train.learner import Learner, Loss
 from digitcam_train.reader import losses
-from digitcam_train.reader.optimizer import optimizer
+from digitcam_train.reader.optimizer import GOING_ON_RATE, PEAK_RATE, optimizer
 from digitcam_train.reader.run import Run
 from digitcam_train.record import Point
 from digitcam_train.scenes.textures import Rng
@@ -81,7 +81,8 @@ def _train(
 ) -> None:
     """A round depends only on the seed, its number and the checkpoint, so an interruption changes nothing."""
     options = run.options
-    learner = Learner(network, optimizer(options.steps), loss, AVERAGED_STEPS)
+    rate = GOING_ON_RATE if run.start else PEAK_RATE
+    learner = Learner(network, optimizer(options.steps, rate), loss, AVERAGED_STEPS)
     curve = run.checkpoints.restore(network.name, learner.variables)
     model = _runnable(network)
     while (done := curve[-1].step if curve else 0) < options.steps:

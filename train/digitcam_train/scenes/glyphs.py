@@ -1,10 +1,9 @@
-"""One character as curves: drawn from the alphabet, traced from MNIST, or set in a typeface."""
+"""One character as curves: drawn from the alphabet or set in a typeface, and the ways that a hand deforms it."""
 
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from digitcam_train.scenes.alphabet import FORMS
@@ -26,6 +25,11 @@ class Glyph:
     filled: bool = False
     weight: float = 1
     """Times the pen's width."""
+
+    @property
+    def is_closed(self) -> bool:
+        """As a traced outline is, which tells nothing of where the pen started."""
+        return any(np.array_equal(curve[0], curve[-1]) for curve in self.curves)
 
     def moved(self, matrix: np.ndarray) -> "Glyph":
         """Through a 2x3 affine matrix."""
@@ -60,7 +64,7 @@ def bent(glyph: Glyph, rng: np.random.Generator, amount: float) -> Glyph:
 
 def hurried(glyph: Glyph, rng: np.random.Generator) -> Glyph:
     """With a hook where the pen lands or lifts, or with an end left short, and later strokes a little out of place."""
-    if any(np.array_equal(curve[0], curve[-1]) for curve in glyph.curves):  # A traced outline has no ends.
+    if glyph.is_closed:
         return glyph
     curves = [glyph.curves[0], *(curve + rng.normal(0, 0.05, 2) for curve in glyph.curves[1:])]
     index, way = int(rng.integers(len(curves))), int(rng.choice([1, -1]))
@@ -72,23 +76,27 @@ def hurried(glyph: Glyph, rng: np.random.Generator) -> Glyph:
     return replace(glyph, curves=curves)
 
 
+def drifted(glyph: Glyph, rng: np.random.Generator, amount: float) -> Glyph:
+    """With errors of speed and heading that add up, so that loops open or overshoot, which no warp makes them do."""
+    if glyph.is_closed:
+        return glyph
+    curves = []
+    for curve in glyph.curves:
+        steps = np.diff(curve @ (1, 1j))
+        along = np.cumsum(abs(steps))[:, None]
+        speed, heading = np.sin(along * rng.uniform(1, 7, (2, 1, 3)) + rng.uniform(0, 6.3, (2, 1, 3))).sum(axis=2)
+        error = np.cumsum(np.r_[0, steps * np.expm1(amount * (1.7 * speed + 1j * heading))])
+        error -= error.mean()
+        curves.append(curve + np.column_stack([error.real, error.imag]))
+    (low, high), (new_low, new_high) = glyph.bounds(), (new := replace(glyph, curves=curves)).bounds()
+    scale = (high[1] - low[1]) / (new_high[1] - new_low[1])
+    return new.moved(np.array([[scale, 0, 0], [0, scale, low[1] - scale * new_low[1]]]))
+
+
 def unit_high(glyph: Glyph) -> Glyph:
     low, high = glyph.bounds()
     size = max(high[1] - low[1], 0.75 * (high[0] - low[0]), 1)
     return glyph.moved(np.array([[1, 0, -low[0]], [0, 1, -low[1]]]) / size)
-
-
-def traced(character: str, image: np.ndarray) -> Glyph:
-    """The pen's path through an MNIST digit, smoothed, since enlarged pixels wobble and pens do not."""
-    from skimage.morphology import skeletonize
-
-    large = cv2.GaussianBlur(cv2.resize(image, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC), (5, 5), 0)
-    skeleton = skeletonize(large > 0.5 * large.max()).astype(np.uint8)
-    curves = []
-    for contour in cv2.findContours(skeleton, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
-        wrapped = np.pad(contour[:, 0].astype(np.float32), ((8, 9), (0, 0)), mode="wrap")
-        curves.append(cv2.GaussianBlur(wrapped, (1, 13), 0, sigmaY=2.6)[8:-8][::2].astype(float))
-    return unit_high(Glyph(character, [np.vstack([curve, curve[:1]]) for curve in curves]))
 
 
 @cache

@@ -15,6 +15,8 @@ class Hand:
     """One writer's habits."""
 
     sloppiness: float = 0.5
+    drift: float = 0
+    """Of the pen's heading along a stroke, in radians."""
     slant: float = 0.05
     width: float = 1
     gap: float = 0.28
@@ -58,10 +60,11 @@ class Hand:
             typeface, gap = glyphs.TYPEFACES[rng.integers(len(glyphs.TYPEFACES))], rng.uniform(0.06, 0.3)
             return replace(layout, slant=0, width=rng.uniform(0.75, 1.2), gap=gap, unevenness=0, typeface=typeface)
         gap = rng.uniform(*weighted(rng, {(-0.1, 0.05): 17, (0.03, 0.36): 60, (0.3, 0.85): 17, (0.8, 1.4): 6}))
-        mnist_share, pen_share = weighted(rng, {(0, 0): 25, (0.35, 0.27): 52, (0.8, 0.1): 13, (0.1, 0.8): 10})
+        mnist_share, pen_share = weighted(rng, {(0, 0): 17, (0.42, 0.33): 48, (0.88, 0.08): 24, (0.1, 0.8): 11})
         return replace(
             layout,
             sloppiness=rng.uniform(0.2, 1.3),
+            drift=rng.uniform(0.015, 0.085),
             # In much of the world a 1 is a bare stroke, the hardest thing to tell from a handle or a slash.
             forms={"1": BARE_ONES[rng.integers(len(BARE_ONES))]} if rng.random() < 0.35 else None,
             slant=rng.normal(0.06, 0.12) + weighted(rng, {0: 64, 1: 27, -0.8: 9}) * rng.uniform(0.05, 0.45),

@@ -131,10 +131,10 @@ def _security_pattern(size: Size, height: float, rng: Rng) -> np.ndarray:
 def _show_through(size: Size, height: float, rng: Rng) -> np.ndarray:
     """Writing on the back of the sheet, or on the next one."""
     canvas = np.zeros((max(size), max(size)), np.uint8)
-    tall = max(height * log_uniform(rng, 0.15, 1.3), 5)
-    for y in np.arange(rng.uniform(0.5, 2) * tall, len(canvas) + tall, tall * rng.uniform(1.4, 3))[:14]:
-        origin, font = (int(rng.uniform(-0.2, 0.6) * len(canvas)), int(y)), int(rng.integers(8))
-        text = random_line(rng, int(min(len(canvas) / tall, 20)) + 1).replace("€", "").replace("°", "")
+    tall, indent = max(height * log_uniform(rng, 0.12, 1.3), 4), rng.uniform(-0.1, 0.7)
+    for y in np.arange(rng.uniform(0.5, 2) * tall, len(canvas) + tall, tall * rng.uniform(1.4, 3))[:24]:
+        origin, font = (int(rng.uniform(-0.2, indent) * len(canvas)), int(y)), int(rng.integers(8))
+        text = 3 * random_line(rng, int(min(len(canvas) / tall, 14)) + 1).replace("€", "").replace("°", "")
         cv2.putText(canvas, text, origin, font, tall / 24, 255, max(int(tall / 25), 1))
-    shade = (canvas[:, ::-1] if rng.random() < 0.75 else canvas.T)[: size[1], : size[0]] * np.float32(1 / 255)
+    shade = (canvas[:, ::-1] if rng.random() < 0.6 else canvas.T)[: size[1], : size[0]] * np.float32(1 / 255)
     return cv2.GaussianBlur(shade, (0, 0), max(tall / 30, 0.5))

@@ -63,6 +63,8 @@ def _word(text: str, x: float, row: int, hand: Hand, rng: Rng, pen: Pen, corpus:
 
 def _sized(glyph: Glyph, text: str, index: int, top: float, hand: Hand, rng: Rng) -> Glyph:
     character = text[index]
+    if character.isdigit() and hand.drift:
+        glyph = glyphs.drifted(glyph, rng, hand.drift)
     if character.isdigit() and not glyph.filled and rng.random() < 0.25 * hand.sloppiness:
         glyph = glyphs.hurried(glyph, rng)
     wobble = (hand.unevenness * rng.normal(0, 1, 5).clip(-2.2, 2.2)).tolist()
@@ -105,9 +107,8 @@ def _shape(character: str, hand: Hand, rng: Rng, corpus: Corpus | None) -> Glyph
     source = rng.random()
     if corpus and character.isdigit() and source < hand.mnist_share + hand.pen_share:
         is_mnist = source < hand.mnist_share
-        glyph = corpus.mnist_glyph(character, rng) if is_mnist else corpus.pen_glyph(character, rng)
-        upright = np.array([[1, 0.16 if is_mnist else 0.05, 0], [0, 1, 0]])  # The hand brings a slant of its own.
-        return glyphs.bent(glyph, rng, 0.024 * hand.sloppiness).moved(upright)
+        if glyph := corpus.mnist_glyph(character, rng) if is_mnist else corpus.pen_glyph(character, rng):
+            return glyphs.bent(glyph, rng, (0.028 if is_mnist else 0.042) * hand.sloppiness)
     if character.islower():  # Words are written faster than numbers.
         letter = glyphs.drawn(character, rng, 1.3 * hand.sloppiness)
         heights = (-0.1, 0.5, 1, 1.5), (-0.1, 1 - hand.x_height, 1, 1.4)
