@@ -1,6 +1,5 @@
 """How long and how hard to fine-tune."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -26,5 +25,5 @@ class Schedule:
     def for_samples(cls, texts: Sequence[str]) -> "Schedule":
         """A few samples are soon learned, and too much of them would only be learned by heart."""
         count, empty = len(texts), sum(not text.strip() for text in texts)
-        steps, own = min(240 + 3 * count, 750), min(math.ceil(math.sqrt(count) / 2), 6)
-        return cls(steps, own, odds_hold=0.3 * empty / count)
+        steps, own, hold = min(240 + 4 * count, 900), min(2 + count // 25, 8), max(4 - count / 100, 2.5)
+        return cls(steps, own, hold=hold, odds_hold=0.3 * empty / count)

@@ -17,10 +17,13 @@ def traced(character: str, image: np.ndarray) -> Glyph | None:
     """Of light ink on a black square. None where the path would misrepresent the digit, as through a filled loop."""
     from skimage.morphology import reconstruction, skeletonize
 
-    large = cv2.GaussianBlur(cv2.resize(image, (_SIDE, _SIDE), interpolation=cv2.INTER_CUBIC), (3, 3), 0)
-    filled = reconstruction(np.pad(np.full((_SIDE - 2,) * 2, 255), 1) | large, large, "erosion")
-    # A small loop shows only as a dip in the ink.
-    ink = (large > _INK * large.max()) & (filled - large < _DIP * large.max())
+    # A small loop shows only as a dip in the ink, which is found by filling it.
+    filled = reconstruction(np.pad(np.full(np.subtract(image.shape, 2), 255), 1) | image, image, "erosion")
+    both = cv2.resize(
+        np.dstack([image, filled - image]).astype(np.float32), (_SIDE, _SIDE), None, 0, 0, cv2.INTER_CUBIC
+    )
+    large, dips = cv2.split(cv2.GaussianBlur(both, (3, 3), 0))
+    ink = (large > _INK * image.max()) & (dips < _DIP * image.max())
     skeleton = skeletonize(ink)
     widths = cv2.distanceTransform(ink.astype(np.uint8), cv2.DIST_L2, 5)[skeleton]
     contours = cv2.findContours(skeleton.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
