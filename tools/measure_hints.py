@@ -67,7 +67,9 @@ def main(seed: int = 3, count: int = 200) -> None:
     tallies: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for kind, text, image in frames(seed, count):
         explanation = reader.explain(image)
-        row = kind if kind == "blank" else "read rightly" if explanation.reading.text == text else f"{kind}, lost"
+        # With a false reading of the room beside it, the card is still not lost.
+        is_read = text in explanation.reading.text.split()
+        row = kind if kind == "blank" else "read rightly" if is_read else f"{kind}, lost"
         tallies[row][" ".join(hints_for(explanation, model)) or "no hint"] += 1
     for row, tally in sorted(tallies.items()):
         shares = ", ".join(f"{hint} {number / tally.total():.1%}" for hint, number in tally.most_common())

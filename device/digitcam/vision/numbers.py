@@ -46,6 +46,8 @@ def numbers_in(symbols: list[Symbol]) -> list[Parsed]:
             continue
         if last and _counts(own) and _is_space(last, own):
             groups.append([])
+        elif last and _counts(own) and _may_be_space(last, own):
+            groups[-1].append(_doubt_between(last, own))
         groups[-1].append(own)
         last = own if _counts(own) else last
     return [number for group, after in pairwise([*groups, []]) if (number := _number(group, after))]
@@ -54,7 +56,16 @@ def numbers_in(symbols: list[Symbol]) -> list[Parsed]:
 def _is_space(before: Symbol, after: Symbol) -> bool:
     """Beside a point, a wide gap is seldom a space, and taking it for one would turn 1.048 into 1."""
     is_beside_sign = before.symbol in SIGNS or after.symbol in SIGNS
-    return after.start > (thresholds.SPACE_BESIDE_SIGN if is_beside_sign else 0.5)
+    return after.start > (thresholds.SPACE_BESIDE_SIGN if is_beside_sign else thresholds.SPACE)
+
+
+def _may_be_space(before: Symbol, after: Symbol) -> bool:
+    return before.symbol in DIGITS and after.symbol in DIGITS and after.start > 1 - thresholds.SPACE
+
+
+def _doubt_between(before: Symbol, after: Symbol) -> Symbol:
+    left, right = sorted((before.box[2], after.box[0]))
+    return Symbol(UNREADABLE, 1, 1, 0, (left, after.box[1], right, after.box[3]))
 
 
 def _counts(own: Symbol) -> bool:

@@ -32,6 +32,8 @@ WORD = 0.42
 PROSE_LETTERS = 60
 AMONG_WORDS = 0.9
 """Among so many letters, a number with less confidence than this is more likely to be one more word."""
+SPACE = 0.6
+"""A gap between digits is `?` unless it is this likely to be a space, or to be none."""
 SPACE_BESIDE_SIGN = 0.95
 DARKNESS = 20
 """A number with no pixel brighter than this grey level is not given."""
