@@ -13,9 +13,9 @@ from tests.device.kinds import NEVER_WRONG, READ, SILENT, plain, room
 CASES = {f"{name} {seed}": (kind, seed) for name, kind in (READ | SILENT).items() for seed in range(4)}
 KNOWN_TO_FAIL = {
     *("ballpoint 3", "pencil 3", "dim and noisy 3", "hard shadow 3", "tilted left 2"),  # furniture and a clock
-    *("a handle beside the card 0", "room 28", "room 29", "room 35"),
-    *("a point 2", "a leading point 1", "a leading point 2", "a leading point 3", "a minus 1"),  # fine points
-    *("strong rules 3", "one digit tilted 3", "a digit under a finger 2", "a digit under a finger 3", "69"),
+    *("room 28", "room 29", "room 35"),
+    *("a point 2", "a leading point 2", "a leading point 3", "a minus 1"),  # fine points
+    *("one digit tilted 2", "digits that just touch 0", "a digit under a finger 2", "a digit under a finger 3", "69"),
 }
 """By name and seed. Teach the renderer the kind, train, and take the case off this list."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from digitcam.vision import thresholds
 from digitcam.vision.decode import Symbol
+from digitcam.vision.spaces import with_gaps_compared
 from digitcam.vision.symbols import DIGITS, LETTER, OTHER_SIGN, SIGNS, TURNED, UNREADABLE
 
 _CLOSING = ".,:-+"
@@ -39,7 +40,7 @@ def numbers_in(symbols: list[Symbol]) -> list[Parsed]:
         return []
     groups: list[list[Symbol]] = [[]]
     last = None
-    for own in symbols:
+    for own in with_gaps_compared(symbols):
         if own.symbol == OTHER_SIGN and own.probability > 0.5:
             groups.append([])
             last = None

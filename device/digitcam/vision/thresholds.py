@@ -32,6 +32,10 @@ WORD = 0.42
 PROSE_LETTERS = 60
 AMONG_WORDS = 0.9
 """Among so many letters, a number with less confidence than this is more likely to be one more word."""
+WIDER_GAP = 0.7
+"""A doubtful gap that is this much wider than the line's others is as likely a space as not."""
+GAP_SAY = 5
+"""What each further digit height adds to the log odds of that."""
 SPACE = 0.6
 """A gap between digits is `?` unless it is this likely to be a space, or to be none."""
 SPACE_BESIDE_SIGN = 0.95

@@ -61,10 +61,17 @@ def test_doubt_becomes_a_question_mark_or_lowers_the_confidence(middle, text, co
     assert (number.text, number.confidence) == (text, pytest.approx(confidence, abs=1e-3))
 
 
-@pytest.mark.parametrize(("space", "numbers"), [(0.2, ["862"]), (0.45, ["86?2"]), (0.55, ["86?2"]), (0.8, ["86", "2"])])
+@pytest.mark.parametrize(("space", "numbers"), [(0.2, ["62"]), (0.45, ["6?2"]), (0.55, ["6?2"]), (0.8, ["6", "2"])])
 def test_a_gap_that_may_or_may_not_be_a_space_is_a_question_mark(space, numbers):
+    first, last = symbols("62")
+    assert [number.text for number in numbers_in([first, last._replace(start=space)])] == numbers
+
+
+@pytest.mark.parametrize(("wider", "numbers"), [(0, ["862"]), (14, ["86?2"]), (24, ["86", "2"])])
+def test_the_other_gaps_of_its_line_settle_a_doubtful_space(wider, numbers):
     *first, last = symbols("862")
-    assert [number.text for number in numbers_in([*first, last._replace(start=space)])] == numbers
+    last = last._replace(start=0.5, box=tuple(np.add(last.box, (wider, 0, wider, 0))))
+    assert [number.text for number in numbers_in([*first, last])] == numbers
 
 
 @pytest.mark.parametrize(
