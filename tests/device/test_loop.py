@@ -34,10 +34,10 @@ def test_a_card_in_a_shaking_hand_is_reported_once_within_five_frames(reader, se
     ("seed", "text", "side", "speed"),
     [
         *[(10, "305", "left", 4), (10, "305", "right", 12), (0, "42", "right", 30), (0, "8", "top", 60)],
-        (10, "25\n60", "bottom", 6),
+        *[(10, "25\n60", "bottom", 6), (11, "25\n60", "bottom", 6)],
+        known_to_fail(1, "25\n60", "bottom", 6, reason="the upper number is reported again as the lower one leaves"),
         known_to_fail(0, "305", "left", 4, reason="it is not reported"),
         known_to_fail(0, "305", "right", 12, reason="it is reported late"),
-        known_to_fail(1, "25\n60", "bottom", 6, reason="the upper number is reported again as the lower one leaves"),
         known_to_fail(0, "25\n60", "bottom", 6, reason="the upper number stops near the top, and is not reported"),
     ],
 )

@@ -9,7 +9,7 @@ import numpy as np
 
 from digitcam.reading import Box
 from digitcam.tracking.sightings import Sighting
-from digitcam.tracking.track import FIRST_FRAMES, GONE_FRAMES, Scene, Track
+from digitcam.tracking.track import CHANGE_FRAMES, FIRST_FRAMES, GONE_FRAMES, Scene, Track
 from digitcam.vision.boxes import enclosing, iou
 
 _GATHER_FRAMES = 10  # how long a steady number waits for others, so that one card makes one report
@@ -27,7 +27,7 @@ class Change(NamedTuple):
 class Debouncer:
     def __init__(self) -> None:
         self._tracks: list[Track] = []
-        self._waited = 0
+        self._waited = self._rested = 0
         self._reported: list[str] = []
         self._is_leaving = False
 
@@ -49,9 +49,10 @@ class Debouncer:
         texts = sorted(sighting.number.text for sighting in steady)
         # The numbers of a card that is being taken away vanish one by one, which should make one change.
         differs = not new and texts != self._reported
-        self._is_leaving = differs and any(
-            track.unconfirmed or track.is_moving(scene) for track in self._tracks if track.listed
-        )
+        staying = [track for track in self._tracks if track.listed] if differs else []
+        # Boxes jitter, so one frame at rest does not show that a slide has ended.
+        self._rested = 0 if any(track.is_moving(scene) for track in staying) else self._rested + 1
+        self._is_leaving = any(track.unconfirmed or self._rested < CHANGE_FRAMES for track in staying)
         if not (new or differs) or self._is_leaving:
             return None
         self._reported = texts

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from digitcam import Reader
-from digitcam_train.scenes import render_card
+from digitcam_train.scenes import SceneParameters, render_card
 from tests.device.command import digitcam
 from tests.device.outputs.servers import Broker, door
 
@@ -21,11 +21,11 @@ NOTHING = np.full((480, 640), 120, np.uint8)
 FPS = 10
 
 
-def card(text):
+def card(text, parameters=None):
     """A clearly written card. These tests are of what becomes of a reading; the reader has its own."""
     reader = Reader()
     for seed in range(8):
-        reading = reader.read(image := render_card(text, seed))
+        reading = reader.read(image := render_card(text, seed, parameters))
         if reading.text == text and reading.numbers[0].confidence > 0.97:
             return image
     raise AssertionError(f"no card of {text} is read")
@@ -84,7 +84,8 @@ def test_the_door_opens_once_for_its_code_and_not_after_a_restart(tmp_path):
 
 def test_three_whiteboards_give_three_answers_and_a_new_one_gives_one_more(tmp_path):
     def boards(*answers):
-        row = np.hstack([cv2.resize(card(text), (426, 320), interpolation=cv2.INTER_AREA) for text in answers])
+        each = (card(text, SceneParameters(margin=None)) for text in answers)
+        row = np.hstack([cv2.resize(board, (426, 320), interpolation=cv2.INTER_AREA) for board in each])
         return cv2.copyMakeBorder(row, 250, 150, 1, 1, cv2.BORDER_CONSTANT, value=120)
 
     result = run(tmp_path, ANSWERS, [boards("42", "35", "42"), boards("42", "60", "42")])
