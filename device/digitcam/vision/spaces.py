@@ -2,7 +2,8 @@
 
 import math
 from itertools import pairwise
-from statistics import median
+
+import numpy as np
 
 from digitcam.vision import thresholds
 from digitcam.vision.decode import Symbol, odds_of
@@ -14,7 +15,7 @@ def with_gaps_compared(symbols: list[Symbol]) -> list[Symbol]:
     """Where a space between digits is in doubt, it becomes likelier the more it exceeds the gaps that are none."""
     present = [(index, own) for index, own in enumerate(symbols) if own.is_present]
     gaps = {
-        index: (after.box[0] - before.box[2]) / DIGIT_HEIGHT
+        index: _apart(before, after)
         for (_, before), (index, after) in pairwise(present)
         if before.symbol in DIGITS and after.symbol in DIGITS
     }
@@ -24,6 +25,12 @@ def with_gaps_compared(symbols: list[Symbol]) -> list[Symbol]:
         if max(start, 1 - start) > thresholds.SETTLED:
             continue
         if others := [gaps[other] for other in gaps if other != index and symbols[other].start < thresholds.SETTLED]:
-            odds = odds_of(start) * math.exp(thresholds.GAP_SAY * (gap - median(others) - thresholds.WIDER_GAP))
+            wider = min(gap - np.median(others, axis=0)) / DIGIT_HEIGHT
+            odds = odds_of(start) * math.exp(thresholds.GAP_SAY * (wider - thresholds.WIDER_GAP))
             compared[index] = symbols[index]._replace(start=odds / (1 + odds))
     return compared
+
+
+def _apart(before: Symbol, after: Symbol) -> tuple[float, float]:
+    """Between their edges and between their middles. A space widens both, and a narrow 1 only the first."""
+    return after.box[0] - before.box[2], (after.box[0] + after.box[2] - before.box[0] - before.box[2]) / 2
