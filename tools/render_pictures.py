@@ -20,7 +20,7 @@ CARDS = [
     ("7", 4, SceneParameters(height=190, stroke=9, tilt=-5, hand=Hand(forms={"7": 1}))),
     ("42", 12, SceneParameters(height=140, stroke=3.5, tilt=9, ruling="lines", print_ink=0.2)),
     ("", 5, SceneParameters(height=200)),
-    ("2027", 23, SceneParameters(height=95, stroke=4, tilt=-14, shadow=0.4)),
+    ("2027", 23, SceneParameters(height=95, stroke=4, tilt=-14, shadow=0.2)),
     ("365", 8, SceneParameters(height=115, stroke=6, chalk=True, paper=55, patchiness=0.2)),
     ("19 86\n305", 31, SceneParameters(height=72, stroke=3, tilt=5, ruling="squares", print_ink=0.18)),
 ]

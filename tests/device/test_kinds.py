@@ -1,5 +1,7 @@
 """Seeded scenes of every kind that the reader promises to cope with."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -108,3 +110,9 @@ def test_one_small_number_on_a_sheet_does_not_lose_the_others(reader):
         cell = plain(size=(200, 110), height=height, stroke=3, margin=None, shading=0, hand=Hand(0.2))
         sheet[y : y + 110, x : x + 200] = render_card("36", 1, cell)
     assert reader.read(sheet).text == "36 36 36 36\n36 36 36 36"
+
+
+@pytest.mark.xfail(reason="the shipped model half sees a colon, and gives 20?27 with some builds of OpenCV")
+def test_a_hard_shadow_along_a_number_leaves_no_doubt(reader):
+    [number] = reader.read(Path(__file__).parents[1] / "data/shadow-edge.jpg").numbers
+    assert (number.text, number.confidence > 0.9) == ("2027", True)
