@@ -45,7 +45,7 @@ def test_thirty_photos_of_a_score_table_become_one_spreadsheet(tmp_path):
     assert list(read) == list(expected)
     # A cell that cannot be read keeps its place and has no value.
     missed = [(expected[cell], value) for cell, value in read.items() if value != expected[cell]]
-    assert {pair for pair in missed if pair[1]} <= {KNOWN_TO_FAIL}
+    assert [pair for pair in missed if pair[1]] in ([], [KNOWN_TO_FAIL], [KNOWN_TO_FAIL] * 2)
     assert len(missed) < 0.02 * len(expected)
 
 

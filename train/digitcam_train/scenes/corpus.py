@@ -67,12 +67,12 @@ class Corpus:
 
     def _trace_mnist(self, row: int) -> Glyph | None:
         glyph = traced(str(self.labels[row]), self.images[row])
-        return glyph and glyph.moved(np.array([[1, 0.16 + 0.7 * self._leans[row], 0], [0, 1, 0]]))
+        return glyph and glyph.upright(0.16 + 0.7 * self._leans[row])
 
     def _trace_typeface(self, row: int, digit: str) -> Glyph | None:
         cells = self._specimens[row]
         glyph = traced(digit, cells[:, int(digit)])
-        return glyph and glyph.moved(np.array([[1, lean_of(cells[:, 0]), 0], [0, 1, 0]]))
+        return glyph and glyph.upright(lean_of(cells[:, 0]))
 
 
 def _pen_glyphs(held_back: bool) -> dict[str, list[Glyph]]:
@@ -87,5 +87,5 @@ def _pen_glyphs(held_back: bool) -> dict[str, list[Glyph]]:
     glyphs = defaultdict(list)
     for index, own in curves.items():
         digit = str(data["labels"][index])
-        glyphs[digit].append(unit_high(Glyph(digit, own)).moved(np.array([[1, 0.05, 0], [0, 1, 0]])))
+        glyphs[digit].append(unit_high(Glyph(digit, own)).upright(0.05))
     return glyphs

@@ -35,6 +35,10 @@ class Glyph:
         """Through a 2x3 affine matrix."""
         return replace(self, curves=[curve @ matrix[:, :2].T + matrix[:, 2] for curve in self.curves])
 
+    def upright(self, lean: float) -> "Glyph":
+        """Without so much lean to the right."""
+        return self.moved(np.array([[1, lean, 0], [0, 1, 0]]))
+
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
         points = np.concatenate(self.curves)
         return points.min(axis=0), points.max(axis=0)
